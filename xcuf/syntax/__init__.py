@@ -1,0 +1,4 @@
+"""MLIR's text: parser, printer, verifier, locations and diagnostics.
+
+Everything that reaches into xDSL's private names lives in this package.
+"""
