@@ -168,7 +168,8 @@ def verify_signature(
         return
     if len(entry.args) != len(inputs) + extra_args:
         raise VerifyException(
-            f"entry block must have {len(inputs) + extra_args} arguments to match function signature"
+            f"entry block must have {len(inputs) + extra_args} arguments "
+            "to match function signature"
         )
     for index, (argument, expected) in enumerate(zip(entry.args, inputs, strict=False)):
         if argument.type != expected:

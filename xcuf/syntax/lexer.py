@@ -56,7 +56,9 @@ def unquote(literal: str) -> str:
     if "\\" not in body:
         return body
     return bytes_string(
-        _ESCAPE.sub(lambda m: _NAMED_ESCAPES.get(m[1]) or bytes([int(m[1], 16)]), string_bytes(body))
+        _ESCAPE.sub(
+            lambda m: _NAMED_ESCAPES.get(m[1]) or bytes([int(m[1], 16)]), string_bytes(body)
+        )
     )
 
 

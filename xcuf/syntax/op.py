@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from xdsl.context import Context
 from xdsl.ir import Attribute, Operation
 from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser
@@ -145,6 +146,14 @@ def syntax_of(cls: type[Operation]) -> OpSyntax | None:
     if (syntax := _SYNTAX.get(cls)) is None and issubclass(cls, MlirOp):
         syntax = _SYNTAX[cls] = _read_syntax(cls)
     return syntax
+
+
+def registered_syntax(ctx: Context, cls: type[Operation]) -> OpSyntax | None:
+    """Like `syntax_of`, also for one of xDSL's ops that `ctx` replaces or has yet to adopt."""
+    if syntax := syntax_of(cls):
+        return syntax
+    registered = ctx.get_optional_op(cls.name)
+    return syntax_of(registered) if registered and issubclass(registered, cls) else None
 
 
 def _read_syntax(cls: type[MlirOp]) -> OpSyntax:

@@ -1,0 +1,47 @@
+"""The IRDL dialects. Each is imported when a context first meets its name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
+
+from xdsl.context import Context
+from xdsl.dialects import get_all_dialects
+from xdsl.ir import Dialect
+
+from xcuf.syntax.attr_parser import OUT_OF_SCOPE
+from xcuf.syntax.context import LazyContext
+
+FLANG_DIALECTS = ("fir", "fircg", "hlfir", "cuf")
+DIALECT_NAMES = (
+    *FLANG_DIALECTS,
+    *("gpu", "nvvm", "llvm"),
+    *("builtin", "func", "arith", "cf", "scf", "math", "complex", "index", "vector", "ub", "dlti"),
+)
+
+
+def _main_part(name: str) -> Dialect:
+    return import_module(f"{__name__}.{name}").DIALECT
+
+
+def _further_parts(name: str) -> Iterator[Dialect]:
+    """The submodules that a dialect lists in `EXTRAS` because few inputs need them."""
+    if name in DIALECT_NAMES:
+        for extra in getattr(import_module(f"{__name__}.{name}"), "EXTRAS", ()):
+            yield _main_part(f"{name}.{extra}")
+
+
+def dialect_parts(name: str) -> list[Dialect]:
+    """The whole of one dialect."""
+    return [_main_part(name), *_further_parts(name)]
+
+
+def new_context(allow_unregistered: bool = False) -> Context:
+    """A context with xcuf's dialects, and those of xDSL that have other names."""
+    ctx = LazyContext(allow_unregistered, further_parts=_further_parts)
+    factories = get_all_dialects() | {name: partial(_main_part, name) for name in DIALECT_NAMES}
+    for name, factory in factories.items():
+        if name not in OUT_OF_SCOPE:
+            ctx.register_dialect(name, factory)
+    return ctx

@@ -1,0 +1,1 @@
+"""What the passes share: data layout, builders, symbols and runtime entry points."""

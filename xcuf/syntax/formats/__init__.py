@@ -1,0 +1,1 @@
+"""MLIR's declarative assembly formats: their grammar, their elements, and running them."""

@@ -1,0 +1,81 @@
+"""The parser's fast path: a line that differs from an earlier one only in its names.
+
+Most lines of Flang's output are such repeats. The op that the first one gave serves as a model, so
+this works for any op whatever its syntax. Whatever is in doubt is left to the ordinary parser.
+"""
+
+# pyright: reportPrivateUsage=false
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import Operation, OpResult, SSAValue, SSAValues, Use
+
+from xcuf.syntax.lexer import SUFFIX
+
+split_at_names = re.compile(f"(%{SUFFIX}(?:#\\d+)?)", re.ASCII).split
+"""Gives a line's fixed pieces, with the SSA names between them."""
+match_next_statement = re.compile(
+    rf'\s*+(?=[}}^]|%{SUFFIX}(?::\d+)? = |"?[a-z]\w*\.\w|return\b)', re.ASCII
+).match
+"""Matches between two lines if the second cannot be a continuation of the first."""
+
+_NO_VALUES: Any = SSAValues()
+_new_values: Any = tuple.__new__
+
+
+class KnownLine:
+    """How to build an op from the names in a line."""
+
+    __slots__ = ("attributes", "cls", "operands", "properties", "result_types")
+
+    def __init__(self, op: Operation, operand_pieces: Sequence[int]) -> None:
+        self.cls = type(op)
+        self.properties = op.properties.copy()
+        self.attributes = op.attributes.copy()
+        self.operands = list(zip(operand_pieces, op.operand_types, strict=True))
+        self.result_types = op.result_types
+
+    @staticmethod
+    def learn(op: Operation, pieces: list[str], values: dict[str, SSAValue]) -> KnownLine | None:
+        """None unless the names are one for the results and a different one for each operand."""
+        first = 3 if op.results else 1
+        if op.regions or op._successors or (op.results and pieces[0]):
+            return None
+        places = {id(values.get(pieces[i])): i for i in range(first, len(pieces), 2)}
+        if not len(places) == len(op._operands) == (len(pieces) - first + 1) // 2:
+            return None
+        if places.keys() != set(map(id, op._operands)):
+            return None
+        return KnownLine(op, [places[id(value)] for value in op._operands])
+
+    def build(self, pieces: list[str], values: dict[str, SSAValue]) -> Operation | None:
+        """The op, or None if an operand is not defined yet or has another type."""
+        operands: list[SSAValue] = []
+        for piece, type in self.operands:
+            value = values.get(pieces[piece])
+            if value is None or (value._type is not type and value._type != type):
+                return None
+            operands.append(value)
+        # xDSL's constructor takes four times as long as setting its fields.
+        op = object.__new__(self.cls)
+        uses: list[Use] = []
+        for index, value in enumerate(operands):
+            following = value.first_use
+            value.first_use = use = Use(op, index, None, following)
+            if following is not None:
+                following._prev_use = use
+            uses.append(use)
+        op._operands = _new_values(SSAValues, operands) if operands else _NO_VALUES
+        op._operand_uses = tuple(uses)
+        types = self.result_types
+        if len(types) == 1:
+            op.results = _new_values(SSAValues, (OpResult(types[0], op, 0),))
+        else:
+            op.results = _new_values(SSAValues, [OpResult(t, op, i) for i, t in enumerate(types)])
+        op.properties = self.properties.copy()
+        op.attributes = self.attributes.copy()
+        return op
