@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum, auto
-from functools import cache
+from functools import cache, partial
 from typing import Any, ClassVar, Self
 
 from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, StringAttr, i32, i64
@@ -15,9 +15,9 @@ from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
 from xcuf.dialects.llvm.types import Singleton
-from xcuf.syntax.constraints import IntegerEnum, IntegerOf, Spelled
+from xcuf.syntax.constraints import IntegerEnum, IntegerOf
 from xcuf.syntax.enums import FlagsAttr
-from xcuf.syntax.hooks import next_token, parse_stripped
+from xcuf.syntax.hooks import next_token
 from xcuf.syntax.lexer import is_bare_identifier
 from xcuf.syntax.struct_attr import BOOLEAN, UNSIGNED, Field, StructAttr, attribute, keyword
 
@@ -132,30 +132,15 @@ class FastMathAttr(FlagsAttr[FastMathFlag]):
     GROUPS = {"fast": frozenset(FastMathFlag)}
 
 
-class OverflowFlag(StrEnum):
-    NSW = auto()
-    NUW = auto()
-
-
-@irdl_attr_definition
-class OverflowAttr(FlagsAttr[OverflowFlag]):
-    """Promises that integer arithmetic does not wrap, as signed or as unsigned."""
-
-    name = "llvm.overflow"
-
-
 @cache
-def _flags_attr(cls: Any, flags: tuple[str, ...]) -> Any:
-    return cls.of(*(f for flag in flags for f in cls.GROUPS.get(flag) or [cls.enum(flag)]))
+def _fastmath_attr(flags: tuple[str, ...]) -> FastMathAttr:
+    groups = (FastMathAttr.GROUPS.get(flag) or [FastMathFlag(flag)] for flag in flags)
+    return FastMathAttr.of(*(flag for group in groups for flag in group))
 
 
 def fastmath_attr(flags: Iterable[str] = ()) -> FastMathAttr:
     """From keywords such as `contract` or `fast`, or from the members of any dialect's enum."""
-    return _flags_attr(FastMathAttr, tuple(flags))
-
-
-def overflow_attr(flags: Iterable[str] = ()) -> OverflowAttr:
-    return _flags_attr(OverflowAttr, tuple(flags))
+    return _fastmath_attr(tuple(flags))
 
 
 @irdl_attr_definition
@@ -255,39 +240,48 @@ class ConstantRangeAttr(Data[tuple[int, int, int]]):
         printer.print_string("<i{}, {}, {}>".format(*self.data))
 
 
-class _Overflow(Spelled[OverflowAttr]):
-    def parse_optional(self, parser: AttrParser) -> Attribute | None:
-        is_present = parser.parse_optional_keyword("overflow")
-        return parse_stripped(parser, OverflowAttr) if is_present else None
+class _Bits(IntegerOf):
+    """Flags that are stored as the bits of an i32. A group is listed before its members."""
 
-    def print(self, printer: Printer, attr: OverflowAttr) -> None:
-        printer.print_string(f"overflow<{attr.flags_text()}>")
+    def __init__(self, separator: str, **bits: int) -> None:
+        super().__init__(i32)
+        self.separator = separator
+        self.bits = bits | {"none": 0}
 
-
-class _NoWrap(IntegerOf):
-    """The flags of `getelementptr`, which are stored as bits."""
-
-    BITS = {"inbounds": 3, "inbounds_flag": 1, "nusw": 2, "nuw": 4, "none": 0}
-
-    def attr(self, keywords: Iterable[str]) -> IntegerAttr[Any]:
-        bits = 0
+    def attr(self, keywords: Iterable[str] = ()) -> IntegerAttr[Any]:
+        value = 0
         for word in keywords:
-            bits |= self.BITS[word]
-        return integer_attr(bits, 32)
+            value |= self.bits[word]
+        return integer_attr(value, 32)
 
     def parse_optional(self, parser: AttrParser) -> Attribute | None:
-        if next_token(parser) not in self.BITS:
-            return None
-        flag = keyword(self.BITS)
-        return self.attr(parser.parse_list(parser.Delimiter.NONE, lambda: flag.parse(parser), "|"))
+        return self._parse_flags(parser) if next_token(parser) in self.bits else None
+
+    def _parse_flags(self, parser: AttrParser) -> Attribute:
+        parse_flag = partial(keyword(self.bits).parse, parser)
+        separator = self.separator.strip()
+        return self.attr(parser.parse_list(parser.Delimiter.NONE, parse_flag, separator))
 
     def print(self, printer: Printer, attr: IntegerAttr[Any]) -> None:
         words, rest = [], attr.value.data
-        for word, bits in self.BITS.items():
+        for word, bits in self.bits.items():
             if bits and rest & bits == bits:
                 words.append(word)
                 rest &= ~bits
-        printer.print_string("|".join(words) or "none")
+        printer.print_string(self.separator.join(words) or "none")
+
+
+class _Overflow(_Bits):
+    def parse_optional(self, parser: AttrParser) -> Attribute | None:
+        if not parser.parse_optional_keyword("overflow"):
+            return None
+        with parser.in_angle_brackets():
+            return self._parse_flags(parser)
+
+    def print(self, printer: Printer, attr: IntegerAttr[Any]) -> None:
+        printer.print_string("overflow")
+        with printer.in_angle_brackets():
+            super().print(printer, attr)
 
 
 @cache
@@ -296,8 +290,9 @@ def integer_attr(value: int, width: int = 64) -> IntegerAttr[Any]:
     return IntegerAttr(value, i64 if width == 64 else width)
 
 
-OVERFLOW = _Overflow("LLVM integer overflow flags", lambda attr: isinstance(attr, OverflowAttr))
-NO_WRAP = _NoWrap(i32)
+OVERFLOW = _Overflow(", ", nsw=1, nuw=2)
+overflow_attr = OVERFLOW.attr
+NO_WRAP = _Bits("|", inbounds=3, inbounds_flag=1, nusw=2, nuw=4)
 VISIBILITY = IntegerEnum(("", "hidden", "protected"))
 UNNAMED_ADDR = IntegerEnum(("", "local_unnamed_addr", "unnamed_addr"))
 ORDERING = IntegerEnum(
@@ -313,7 +308,6 @@ ATTRIBUTES = (
     FramePointerKindAttr,
     LinkageAttr,
     MemoryEffectsAttr,
-    OverflowAttr,
     PoisonAttr,
     TailCallKindAttr,
     TargetFeaturesAttr,
