@@ -1,0 +1,90 @@
+"""Flang's dialect for CUDA Fortran: device memory, transfers, launches and kernel loops."""
+
+from xdsl.ir import Dialect
+
+from xcuf.dialects.cuf.kernels import (
+    DEVICE_MODULE,
+    KernelLaunchOp,
+    KernelOp,
+    RegisterKernelOp,
+    RegisterModuleOp,
+    StreamCastOp,
+)
+from xcuf.dialects.cuf.memory import (
+    AllocateOp,
+    AllocOp,
+    DataTransferOp,
+    DeallocateOp,
+    DeviceAddressOp,
+    FreeOp,
+    SharedMemoryOp,
+    SyncDescriptorOp,
+)
+from xcuf.dialects.cuf_attrs import (
+    CLUSTER_DIMS_ATTR,
+    DATA_ATTR,
+    LAUNCH_BOUNDS_ATTR,
+    PROC_ATTR,
+    ClusterDimsAttr,
+    DataAttr,
+    DataKind,
+    LaunchBoundsAttr,
+    ProcAttr,
+    ProcKind,
+    TransferAttr,
+    TransferKind,
+    data_kind,
+    proc_kind,
+)
+
+__all__ = [
+    "CLUSTER_DIMS_ATTR",
+    "DATA_ATTR",
+    "DEVICE_MODULE",
+    "DIALECT",
+    "LAUNCH_BOUNDS_ATTR",
+    "PROC_ATTR",
+    "AllocOp",
+    "AllocateOp",
+    "ClusterDimsAttr",
+    "DataAttr",
+    "DataKind",
+    "DataTransferOp",
+    "DeallocateOp",
+    "DeviceAddressOp",
+    "FreeOp",
+    "KernelLaunchOp",
+    "KernelOp",
+    "LaunchBoundsAttr",
+    "ProcAttr",
+    "ProcKind",
+    "RegisterKernelOp",
+    "RegisterModuleOp",
+    "SharedMemoryOp",
+    "StreamCastOp",
+    "SyncDescriptorOp",
+    "TransferAttr",
+    "TransferKind",
+    "data_kind",
+    "proc_kind",
+]
+
+DIALECT = Dialect(
+    "cuf",
+    [
+        AllocOp,
+        AllocateOp,
+        DataTransferOp,
+        DeallocateOp,
+        DeviceAddressOp,
+        FreeOp,
+        KernelLaunchOp,
+        KernelOp,
+        RegisterKernelOp,
+        RegisterModuleOp,
+        SharedMemoryOp,
+        StreamCastOp,
+        SyncDescriptorOp,
+    ],
+    [ClusterDimsAttr, DataAttr, LaunchBoundsAttr, ProcAttr, TransferAttr],
+)
