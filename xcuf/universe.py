@@ -1,3 +1,30 @@
-from xdsl.universe import Universe
+"""The `xdsl-opt` plugin. It is imported on every run of `xdsl-opt`, so it only lists factories.
 
-UNIVERSE = Universe()
+xDSL owns the dialect names `fir`, `hlfir`, `gpu` and `llvm`, and a universe may not repeat a name.
+So xcuf registers no dialect. It wraps xDSL's `mlir` frontend and target instead, and reads and
+prints with a context of its own what xDSL cannot.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from xdsl.universe import XDSL_UNIVERSE, Universe
+
+from xcuf.transforms import PASS_NAMES
+
+
+def _from_plugin(name: str, *arguments: Any) -> Callable[[], Any]:
+    def load() -> Any:
+        from xcuf import plugin
+
+        return getattr(plugin, name)(*arguments)
+
+    return load
+
+
+UNIVERSE = Universe(
+    all_passes={name: _from_plugin("rereading_pass", name) for name in PASS_NAMES},
+    all_frontends={"fir": _from_plugin("fir_frontend")},
+)
+XDSL_UNIVERSE.all_frontends["mlir"] = _from_plugin("mlir_frontend")
+XDSL_UNIVERSE.all_targets["mlir"] = _from_plugin("mlir_target")

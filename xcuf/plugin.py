@@ -1,0 +1,118 @@
+"""The frontends, target and passes that `xdsl-opt` gets.
+
+Input that stock xDSL handles must not change, nor get slower: the rest of xcuf is imported only
+once it is needed.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from io import BytesIO
+from typing import IO, NamedTuple
+from weakref import WeakKeyDictionary, WeakSet
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.frontend.mlir import MLIRFrontend
+from xdsl.passes import ModulePass
+from xdsl.targets.mlir import MLIRTarget
+
+import xcuf
+
+_NAMES_FLANG = re.compile(rb"\b(?:fir|fircg|hlfir|cuf|nvvm)\.\w|\bgpu\.container_module\b")
+
+
+class _Source(NamedTuple):
+    data: bytes
+    name: str
+
+
+_held: WeakSet[ModuleOp] = WeakSet()
+"""The modules that are made of xcuf's ops."""
+_stock_sources: WeakKeyDictionary[ModuleOp, _Source] = WeakKeyDictionary()
+_requested_passes: set[str] = set()
+"""`xdsl-opt` sets up its pipeline before it parses, so this tells that the input is for xcuf."""
+
+
+def _read(ctx: Context, source: _Source) -> ModuleOp:
+    text = source.data.decode("utf-8-sig", "surrogateescape")
+    module = xcuf.parse(text, source.name, ctx=xcuf.new_context(ctx.allow_unregistered))
+    _held.add(module)
+    return module
+
+
+@dataclass(frozen=True)
+class _FIRFrontend(MLIRFrontend):
+    name = "fir"
+
+    def parse(self, ctx: Context, input: IO[bytes], input_name: str = "input") -> ModuleOp:
+        return _read(ctx, _Source(input.read(), input_name))
+
+
+@dataclass(frozen=True)
+class _MLIRFrontend(MLIRFrontend):
+    def parse(self, ctx: Context, input: IO[bytes], input_name: str = "input") -> ModuleOp:
+        source = _Source(input.read(), input_name)
+        try:
+            module = super().parse(ctx, BytesIO(source.data), input_name)
+            if _requested_passes:
+                module.verify()
+        except Exception:
+            if not (_requested_passes or _NAMES_FLANG.search(source.data)):
+                raise
+        else:
+            _stock_sources[module] = source
+            return module
+        return _read(ctx, source)
+
+
+@dataclass(frozen=True)
+class _MLIRTarget(MLIRTarget):
+    def emit(self, ctx: Context, module: ModuleOp, output: IO[str]) -> None:
+        if module not in _held:
+            return super().emit(ctx, module, output)
+        generic, debuginfo = self.print_generic_format, self.print_debuginfo
+        xcuf.verify(module)
+        print(xcuf.to_text(module, generic=generic, debuginfo=debuginfo), file=output)
+
+
+def _take_over(ctx: Context, module: ModuleOp) -> None:
+    """Rebuilds a module of stock xDSL's ops from xcuf's, in place."""
+    source = _stock_sources.get(module)
+    original = source and MLIRFrontend().parse(ctx, BytesIO(source.data))
+    if not (source and original and original.is_structurally_equivalent(module)):
+        # An earlier pass has changed it, so the locations in the file no longer apply.
+        source = _Source(str(module).encode(), "<module after earlier passes>")
+    fresh = _read(ctx, source)
+    module.body.erase_block(module.body.block, safe_erase=False)
+    fresh.body.move_blocks(module.body)
+    module.attributes, module.location = fresh.attributes, fresh.location
+    _held.add(module)
+
+
+def rereading_pass(name: str) -> type[ModulePass]:
+    """One of xcuf's passes, which first re-reads a module that stock xDSL parsed."""
+    from xcuf.transforms import get_pass
+
+    _requested_passes.add(name)
+
+    class Rereading(get_pass(name)):  # pyright: ignore[reportGeneralTypeIssues]
+        def apply(self, ctx: Context, op: ModuleOp) -> None:
+            if op not in _held:
+                _take_over(ctx, op)
+            super().apply(xcuf.new_context(ctx.allow_unregistered), op)
+
+    return Rereading
+
+
+def fir_frontend() -> type[MLIRFrontend]:
+    return _FIRFrontend
+
+
+def mlir_frontend() -> type[MLIRFrontend]:
+    return _MLIRFrontend
+
+
+def mlir_target() -> type[MLIRTarget]:
+    return _MLIRTarget
