@@ -69,6 +69,11 @@ class AttributePrinter(Printer):
     def print_attribute(self, attribute: Attribute) -> None:
         self._pieces.append(self.text_of(attribute))
 
+    def print_stripped(self, attr: Attribute) -> None:
+        """Goes through `text_of`, so that `attr` counts as a level in the depth of aliases."""
+        text = self.text_of(attr)
+        self._write(text.removeprefix(f"#{attr.name}") or text)
+
     def text_of(self, attr: Attribute) -> str:
         # Inside a recursive type, the text depends on which types are open.
         known = None if self.open_types else self._texts.get(id(attr))

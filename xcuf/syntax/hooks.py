@@ -98,6 +98,12 @@ def print_stripped(printer: Printer, attr: Attribute) -> None:
         print_parameters(printer, attr)
 
 
+def parse_memoised(parser: AttrParser, parse: Callable[[], Attribute]) -> Attribute:
+    """Runs `parse` on a nested `keyword<...>`, once per spelling and within the nesting limit."""
+    memoised = getattr(parser, "_memoised", None)
+    return parse() if memoised is None else memoised(parse)
+
+
 def next_token(parser: AttrParser) -> str:
     """The text of the token that the parser is about to read."""
     return parser._current_token.text  # pyright: ignore[reportPrivateUsage]

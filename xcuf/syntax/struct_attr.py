@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from xdsl.ir import Attribute, Data
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from xcuf.syntax.hooks import next_token, parse_stripped, print_stripped
+from xcuf.syntax.hooks import Aliased, next_token, parse_stripped, print_stripped
 
 
 class Codec(NamedTuple):
@@ -63,12 +64,16 @@ def attribute(*classes: type) -> Codec:
     return Codec(parse, lambda printer, value: printer.print_attribute(value))
 
 
+def _print_stripped(printer: Printer, value: Attribute) -> None:
+    getattr(printer, "print_stripped", partial(print_stripped, printer))(value)
+
+
 def stripped(get_class: Callable[[], type[Attribute]]) -> Codec:
     """A dialect's attribute by its alias, or else without its mnemonic.
 
     The class is given late, as attributes may contain each other.
     """
-    return Codec(lambda parser: parse_stripped(parser, get_class()), print_stripped)
+    return Codec(lambda parser: parse_stripped(parser, get_class()), _print_stripped)
 
 
 def list_of(element: Codec, delimiter: AttrParser.Delimiter = AttrParser.Delimiter.NONE) -> Codec:
@@ -135,7 +140,7 @@ class StructAttr(Data[tuple[Any, ...]]):
         values: dict[str, Any] = {}
 
         def parse_field() -> None:
-            start, key = parser.pos, parser.parse_identifier(" for a parameter name in struct")
+            start, key = parser.pos, parser.parse_identifier()
             if key in values or key not in cls.FIELDS:
                 parser.raise_error(f"duplicate or unknown struct parameter name: {key}", start)
             parser.parse_punctuation("=")
@@ -157,3 +162,10 @@ class StructAttr(Data[tuple[Any, ...]]):
                 field.codec.print(printer, value)
                 separator = ", "
         printer.print_string(">")
+
+
+class AliasedStructAttr(StructAttr, Aliased):
+    """One that is printed above the module, under its mnemonic."""
+
+    def alias(self) -> str | None:
+        return self.name.partition(".")[2]

@@ -234,7 +234,7 @@ __all__ = [
     "string_type",
 ]
 
-EXTRAS: tuple[str, ...] = ()
+EXTRAS: tuple[str, ...] = ("metadata", "loops", "debug_info", "module_flags", "intrinsics")
 """Submodules that most IR does not need. Each has a `DIALECT`, and is loaded on demand."""
 
 _FAMILIES = (

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerType, Signedness, VectorType, i1
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, VectorType, i1
 from xdsl.ir import Attribute
 
+from xcuf.dialects.builtin_constraints import SIGNLESS_INTEGER, is_signless_integer
 from xcuf.dialects.llvm.types import (
     ArrayType,
     FunctionType,
@@ -20,10 +21,6 @@ from xcuf.dialects.llvm.types import (
 from xcuf.syntax.constraints import Described
 
 _FLOAT_NAMES = frozenset(("bf16", "f16", "f32", "f64", "f80", "f128"))
-
-
-def is_integer(type: Attribute) -> bool:
-    return isinstance(type, IntegerType) and type.signedness.data == Signedness.SIGNLESS
 
 
 def is_float(type: Attribute) -> bool:
@@ -40,7 +37,9 @@ def is_vector(type: Attribute) -> bool:
 
 def is_compatible(type: Attribute) -> bool:
     """Whether LLVM has such a type. As in MLIR, the types inside it are not looked at."""
-    return isinstance(type, LlvmType) or is_integer(type) or is_float(type) or is_vector(type)
+    return (
+        isinstance(type, LlvmType) or is_signless_integer(type) or is_float(type) or is_vector(type)
+    )
 
 
 def scalar_of(type: Any) -> Any:
@@ -76,7 +75,7 @@ def array_of(summary: str, *names: str) -> Described[ArrayAttr[Any]]:
 
 ANY = Described("LLVM dialect-compatible type", is_compatible)
 BOOL = Described("1-bit signless integer", lambda type: type == i1)
-INTEGER = Described("signless integer", is_integer)
+INTEGER = SIGNLESS_INTEGER
 FLOAT = Described("floating point LLVM type", is_float)
 POINTER = Described[PointerType]("LLVM pointer type", is_pointer)
 VECTOR = Described("LLVM dialect-compatible vector type", is_vector)

@@ -23,8 +23,9 @@ from xdsl.printer import Printer
 from xdsl.traits import IsTerminator, Pure
 from xdsl.utils.exceptions import VerifyException
 
+from xcuf.dialects.builtin_constraints import verify_successor
 from xcuf.dialects.llvm.base import LlvmOp, i32_array, split
-from xcuf.dialects.llvm.constraints import ANY, INTEGER, is_integer
+from xcuf.dialects.llvm.constraints import ANY, INTEGER
 from xcuf.syntax.attributes import PackedElementsAttr, dense_integers
 from xcuf.syntax.constraints import I32_ARRAY, Described, one_of
 from xcuf.syntax.custom import (
@@ -56,16 +57,7 @@ class BranchOp(LlvmOp):
     def verify_(self) -> None:
         pairs = zip(self.successors, self.successor_operands(), strict=True)
         for number, (block, values) in enumerate(pairs):
-            if len(values) != len(block.args):
-                raise VerifyException(
-                    f"branch has {len(values)} operands for successor #{number}, but target "
-                    f"block has {len(block.args)}"
-                )
-            for index, (value, argument) in enumerate(zip(values, block.args, strict=True)):
-                if value.type != argument.type:
-                    raise VerifyException(
-                        f"type mismatch for bb argument #{index} of successor #{number}"
-                    )
+            verify_successor(number, block, values)
         weights: Any = self.properties.get("branch_weights")
         if weights is not None and len(weights) not in (0, len(self.successors)):
             raise VerifyException(
@@ -208,7 +200,7 @@ class SwitchOp(BranchOp):
         operand = parser.parse_unresolved_operand()
         parser.parse_punctuation(":")
         start, type = parser.pos, parser.parse_type()
-        if not is_integer(type):
+        if not INTEGER.accepts(type):
             parser.raise_error("expected a signless integer type", start)
         parser.parse_punctuation(",")
         default = parse_successor_with_operands(parser)

@@ -12,7 +12,14 @@ from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
-from xcuf.syntax.hooks import NamedType, next_token, parse_stripped, print_parameters, printing_body
+from xcuf.syntax.hooks import (
+    NamedType,
+    next_token,
+    parse_memoised,
+    parse_stripped,
+    print_parameters,
+    printing_body,
+)
 
 
 class LlvmType(TypeAttribute):
@@ -306,7 +313,7 @@ def _parse_nested(parser: AttrParser) -> Attribute:
         parser.parse_identifier()
         return StructType.parse_type(parser) if cls is StructType else parse_stripped(parser, cls)
 
-    return parser._memoised(parse)  # pyright: ignore
+    return parse_memoised(parser, parse)
 
 
 def _print_nested(printer: Printer, type: Attribute) -> None:
