@@ -114,8 +114,9 @@ class StructAttr(Data[tuple[Any, ...]]):
 
     FIELDS: ClassVar[dict[str, Field]]
 
-    def __init__(self, **values: Any) -> None:
-        super().__init__(self._in_order(values))
+    def __init__(self, data: tuple[Any, ...] | None = None, /, **values: Any) -> None:
+        """xDSL's parser passes `data`: the values of all fields, in order."""
+        super().__init__(self._in_order(values) if data is None else data)
 
     @classmethod
     def _in_order(cls, values: dict[str, Any]) -> tuple[Any, ...]:

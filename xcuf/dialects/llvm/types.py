@@ -29,8 +29,8 @@ class LlvmType(TypeAttribute):
 class Singleton(Data[None]):
     """A type or attribute that is just its name."""
 
-    def __init__(self) -> None:
-        super().__init__(None)
+    def __init__(self, data: None = None) -> None:
+        super().__init__(data)
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> None:
