@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from enum import StrEnum
 
-from xdsl.dialects.builtin import IntegerAttr, NoneAttr
-from xdsl.ir import Attribute, Operation, ParametrizedAttribute
+from xdsl.dialects.builtin import IntegerAttr
+from xdsl.ir import Operation
 from xdsl.irdl import irdl_attr_definition
-from xdsl.parser import AttrParser
-from xdsl.printer import Printer
 
 from xcuf.syntax.enums import KeywordAttr
+from xcuf.syntax.struct_attr import Field, StructAttr, attribute, optional
 
 # The names under which these attributes sit on ops of other dialects.
 DATA_ATTR = "cuf.data_attr"
@@ -64,54 +62,29 @@ class TransferAttr(KeywordAttr[TransferKind]):
     name = "cuf.cuda_transfer"
 
 
-class _IntegerFields(ParametrizedAttribute):
-    """`<key = 1 : i64, ...>`, in any order. The keys are the names of the parameters."""
-
-    @classmethod
-    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
-        keys = [key for key, _ in cls.get_irdl_definition().parameters]
-        values: dict[str, Attribute] = {}
-
-        def parse_field() -> None:
-            start, key = parser.pos, parser.parse_identifier()
-            if key not in keys or key in values:
-                parser.raise_error(f"duplicate or unknown struct parameter name: {key}", start)
-            parser.parse_punctuation("=")
-            values[key] = parser.parse_attribute()
-
-        parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_field)
-        return [values.get(key, NoneAttr()) for key in keys]
-
-    def print_parameters(self, printer: Printer) -> None:
-        def print_field(key: str) -> None:
-            printer.print_string(f"{key} = ")
-            printer.print_attribute(getattr(self, key))
-
-        keys = (key for key, _ in self.get_irdl_definition().parameters)
-        with printer.in_angle_brackets():
-            printer.print_list((k for k in keys if getattr(self, k) != NoneAttr()), print_field)
+_INTEGER = attribute(IntegerAttr)
 
 
 @irdl_attr_definition
-class LaunchBoundsAttr(_IntegerFields):
+class LaunchBoundsAttr(StructAttr):
     """A kernel's most threads a block, fewest blocks a multiprocessor, and largest cluster."""
 
     name = "cuf.launch_bounds"
 
-    maxTPB: IntegerAttr
-    minBPM: IntegerAttr
-    upperBoundClusterSize: IntegerAttr | NoneAttr
+    FIELDS = {
+        "maxTPB": Field(_INTEGER),
+        "minBPM": Field(_INTEGER),
+        "upperBoundClusterSize": optional(_INTEGER),
+    }
 
 
 @irdl_attr_definition
-class ClusterDimsAttr(_IntegerFields):
+class ClusterDimsAttr(StructAttr):
     """The blocks in each cluster of a kernel's grid."""
 
     name = "cuf.cluster_dims"
 
-    x: IntegerAttr
-    y: IntegerAttr
-    z: IntegerAttr
+    FIELDS = dict.fromkeys("xyz", Field(_INTEGER))
 
 
 def data_kind(op: Operation) -> DataKind | None:

@@ -64,9 +64,9 @@ def _async_token() -> Attribute:
 
 
 def _generic_pointer() -> Attribute:
-    from xcuf.dialects.llvm.types import PointerType
+    from xcuf.dialects.llvm import PTR
 
-    return PointerType()
+    return PTR
 
 
 @irdl_op_definition

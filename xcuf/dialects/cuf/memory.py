@@ -281,9 +281,9 @@ class DeviceAddressOp(MlirOp):
     name = "cuf.device_address"
 
     host_symbol = prop_def(SymbolRefAttr, prop_name="hostSymbol")
-    result = result_def(IsReference)
+    result = result_def(ReferenceType)
 
-    assembly_format = "$hostSymbol attr-dict `->` type($result)"
+    assembly_format = "$hostSymbol attr-dict `->` stripped(type($result))"
 
     def __init__(self, host_symbol: str, type: Attribute) -> None:
         super().__init__(properties={"hostSymbol": SymbolRefAttr(host_symbol)}, result_types=[type])
