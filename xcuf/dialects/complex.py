@@ -76,7 +76,8 @@ class ConstantOp(MlirOp, xdsl_complex.ConstantOp):
             raise VerifyException(
                 "requires 'value' to be a complex constant, represented as array of two values"
             )
-        assert isinstance(type := self.complex.type, ComplexType)
+        type = self.complex.type
+        assert isinstance(type, ComplexType)
         for part in self.value:
             if not isinstance(part, FloatAttr | FloatBitsAttr | IntegerAttr):
                 raise VerifyException("requires attribute's elements to be float or integer")

@@ -29,7 +29,6 @@ from xcuf.dialects.builtin_constraints import (
     BOOL_LIKE,
     FLOAT_LIKE,
     verify_same_shape,
-    verify_signless,
     with_element,
 )
 from xcuf.dialects.mending import adopt_family, init_op
@@ -197,10 +196,10 @@ _OPS: list[type[Operation]] = [
     *(IsFiniteOp, IsInfOp, IsNaNOp, IsNormalOp),
 ]
 _FAMILIES = (
-    (xdsl_math.FloatingPointLikeUnaryMathOperation, unary_format(FASTMATH_CLAUSE), None),
-    (xdsl_math.FloatingPointLikeBinaryMathOperation, binary_format(FASTMATH_CLAUSE), None),
-    (xdsl_math.SignlessIntegerLikeUnaryMathOperation, unary_format(), verify_signless),
-    (xdsl_math.SignlessIntegerLikeBinaryMathOperation, binary_format(), verify_signless),
+    (xdsl_math.FloatingPointLikeUnaryMathOperation, unary_format(FASTMATH_CLAUSE)),
+    (xdsl_math.FloatingPointLikeBinaryMathOperation, binary_format(FASTMATH_CLAUSE)),
+    (xdsl_math.SignlessIntegerLikeUnaryMathOperation, unary_format()),
+    (xdsl_math.SignlessIntegerLikeBinaryMathOperation, binary_format()),
 )
 for _family in _FAMILIES:
     _OPS += adopt_family([*xdsl_math.Math.operations, ErfcOp], *_family)

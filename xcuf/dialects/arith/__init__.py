@@ -77,15 +77,21 @@ SubfOp = xdsl_arith.SubfOp
 SubiOp = xdsl_arith.SubiOp
 XOrIOp = xdsl_arith.XOrIOp
 
+_EXTENDED = "$lhs `,` $rhs attr-dict `:` type($lhs)"
 adopt(
     AddUIExtendedOp,
-    "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
+    f"{_EXTENDED} `,` type($overflow)",
     verify=verify_signless,
+    result_names=lambda _: ("sum", "overflow"),
 )
+for _op in (MulSIExtendedOp, MulUIExtendedOp):
+    adopt(_op, _EXTENDED, verify=verify_signless, result_names=lambda _: ("low", "high"))
+
 _OPS: list[type[Operation]] = [
     *(ConstantOp, DivSIOp, DivUIOp, ShRSIOp, ShRUIOp, NegfOp, CmpiOp, CmpfOp, SelectOp),
     *(ExtSIOp, ExtUIOp, TruncIOp, ExtFOp, TruncFOp, SIToFPOp, UIToFPOp, FPToSIOp, FPToUIOp),
-    *(IndexCastOp, IndexCastUIOp, BitcastOp, AddUIExtendedOp),
+    *(IndexCastOp, IndexCastUIOp, BitcastOp),
+    *(AddUIExtendedOp, MulSIExtendedOp, MulUIExtendedOp),
 ]
 # An op takes the first row that it derives from.
 _FAMILIES = (
@@ -95,7 +101,6 @@ _FAMILIES = (
         verify_signless,
     ),
     (xdsl_arith.SignlessIntegerBinaryOperation, binary_format(), verify_signless),
-    (xdsl_arith.MulExtendedBase, "$lhs `,` $rhs attr-dict `:` type($lhs)", verify_signless),
     (xdsl_arith.FloatingPointLikeBinaryOperation, binary_format(FASTMATH_CLAUSE), None),
 )
 for _family in _FAMILIES:
