@@ -10,6 +10,7 @@ from xdsl.irdl import VarConstraint
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import SameOperandsAndResultType
+from xdsl.utils.exceptions import VerifyException
 
 from xcuf.syntax.custom import OPERAND_SEGMENTS, create_op, segment_sizes
 from xcuf.syntax.formats.elements import Arity, Parsed, View
@@ -148,7 +149,10 @@ class Format:
 
         fill()
         if self.syntax.infer_types is not None:
-            self.syntax.infer_types(types, parsed.entries)
+            try:
+                self.syntax.infer_types(types, parsed.entries)
+            except VerifyException as error:
+                parser.raise_error(str(error), start)
             fill()
         for name, count in counts.items():
             given = types.setdefault(name, ())
