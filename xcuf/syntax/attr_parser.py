@@ -23,7 +23,7 @@ from xdsl.dialects.builtin import (
     UnitAttr,
     UnknownLoc,
 )
-from xdsl.ir import Attribute, ParametrizedAttribute
+from xdsl.ir import Attribute, Data, ParametrizedAttribute
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from xcuf.syntax import dense
@@ -157,6 +157,9 @@ class AttributeParser(TokenParser):
             return cls.parse_type(self)
         if (syntax := ATTRIBUTE_SYNTAX.get(cls)) is not None:
             return syntax.parse(self)
+        if issubclass(cls, Data):
+            # xDSL would call the constructor, which may take other arguments than the data.
+            return cls.new(cls.parse_parameter(self))
         return self._parse_dialect_type_or_attribute_body(name, is_type, False, None)
 
     def parse_optional_attribute(self) -> Attribute | None:

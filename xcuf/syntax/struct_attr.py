@@ -109,14 +109,14 @@ class StructAttr(Data[tuple[Any, ...]]):
     """An attribute with ODS's `struct(params)` format. A subclass lists its `FIELDS`.
 
     It is built from keyword arguments and read as `attr["key"]`. Values are plain Python ones
-    where the codec says so, and tuples for lists.
+    where the codec says so, and tuples for lists. Define it with `irdl_attr_definition(init=False)`
+    so that type checkers see that constructor.
     """
 
     FIELDS: ClassVar[dict[str, Field]]
 
-    def __init__(self, data: tuple[Any, ...] | None = None, /, **values: Any) -> None:
-        """xDSL's parser passes `data`: the values of all fields, in order."""
-        super().__init__(self._in_order(values) if data is None else data)
+    def __init__(self, /, **values: Any) -> None:
+        super().__init__(self._in_order(values))
 
     @classmethod
     def _in_order(cls, values: dict[str, Any]) -> tuple[Any, ...]:
@@ -133,7 +133,7 @@ class StructAttr(Data[tuple[Any, ...]]):
     def __hash__(self) -> int:
         # Such attributes share their parts, so hashing them afresh would take exponential time.
         if "_hash" not in self.__dict__:
-            self.__dict__["_hash"] = hash(self.data)
+            object.__setattr__(self, "_hash", hash(self.data))
         return self.__dict__["_hash"]
 
     @classmethod

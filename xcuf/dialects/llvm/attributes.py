@@ -143,21 +143,21 @@ def fastmath_attr(flags: Iterable[str] = ()) -> FastMathAttr:
     return _fastmath_attr(tuple(flags))
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class ZeroAttr(Singleton):
     """The value of any type whose bits are all zero."""
 
     name = "llvm.zero"
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class UndefAttr(Singleton):
     """An unspecified value of any type."""
 
     name = "llvm.undef"
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class PoisonAttr(Singleton):
     """The poison value of any type."""
 
@@ -167,7 +167,7 @@ class PoisonAttr(Singleton):
 _ACCESS = Field(keyword(("none", "read", "write", "readwrite")))
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class MemoryEffectsAttr(StructAttr):
     """What a function may do to each kind of memory."""
 
@@ -177,7 +177,7 @@ class MemoryEffectsAttr(StructAttr):
     )
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class VScaleRangeAttr(StructAttr):
     """The bounds on the length of scalable vectors."""
 
@@ -185,7 +185,7 @@ class VScaleRangeAttr(StructAttr):
     FIELDS = dict.fromkeys(("minRange", "maxRange"), Field(attribute(IntegerAttr)))
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DereferenceableAttr(StructAttr):
     """How many bytes can be read through a pointer."""
 

@@ -14,6 +14,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from xcuf.dialects.llvm.base import LlvmOp
 from xcuf.syntax.constraints import SYMBOL_NAME, IntegerEnum
+from xcuf.syntax.diagnostics import error_at
 from xcuf.syntax.symbols import SymbolTables
 
 _SELECTION = IntegerEnum(("any", "exactmatch", "largest", "nodeduplicate", "samesize"))
@@ -47,8 +48,9 @@ class ComdatOp(LlvmOp):
         self._init((), (), (), (Region(Block(selectors)),), sym_name=name)
 
     def verify_(self) -> None:
-        if not all(isinstance(op, ComdatSelectorOp) for op in self.body.ops):
-            raise VerifyException("only comdat selector symbols can appear in a comdat region")
+        for op in self.body.ops:
+            if not isinstance(op, ComdatSelectorOp):
+                raise error_at(op, "only comdat selector symbols can appear in a comdat region")
 
 
 def parse_comdat(parser: Parser) -> SymbolRefAttr | None:

@@ -193,7 +193,9 @@ class SwitchOp(BranchOp):
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         def parse_case() -> Case:
-            number = parser.parse_integer()
+            start, number = parser.pos, parser.parse_integer()
+            if not -(1 << 63) <= number < 1 << 64:
+                parser.raise_error("integer value too large", start)
             parser.parse_punctuation(":")
             return number, *parse_successor_with_operands(parser)
 
@@ -214,16 +216,16 @@ class SwitchOp(BranchOp):
 
     def print(self, printer: Printer) -> None:
         def print_case(case: Case) -> None:
-            printer.print_string(f"  {case[0]}: ")
+            printer.print_string(f"\n  {case[0]}: ")
             print_successor_with_operands(printer, case[1], case[2])
 
         printer.print_string(" ")
         print_typed_operands(printer, [self.value])
         printer.print_string(", ")
         print_successor_with_operands(printer, self.default_dest, self.default_operands)
-        printer.print_string(" [\n")
-        printer.print_list(self.cases, print_case, ",\n")
-        printer.print_string("\n]" if self.case_dests else "]")
+        printer.print_string(" [")
+        printer.print_list(self.cases, print_case, ",")
+        printer.print_string("\n]")
         print_attr_dict(printer, self, ("case_values", "case_operand_segments", OPERAND_SEGMENTS))
 
 

@@ -67,7 +67,7 @@ _EXPRESSION = optional(stripped(lambda: DIExpressionAttr))
 _BOUND = optional(attribute())
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIFileAttr(DIScope):
     """A source file and its directory."""
 
@@ -86,7 +86,7 @@ class DIFileAttr(DIScope):
             printer.print_list(self.data, printer.print_string_literal, " in ")
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DINullTypeAttr(DIType):
     """The result type of a subroutine."""
 
@@ -101,7 +101,7 @@ class DINullTypeAttr(DIType):
         pass
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIBasicTypeAttr(DIType):
     """An intrinsic scalar type."""
 
@@ -114,7 +114,7 @@ class DIBasicTypeAttr(DIType):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIStringTypeAttr(DIType):
     """A character type, whose length may be known only at run time."""
 
@@ -131,7 +131,7 @@ class DIStringTypeAttr(DIType):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIDerivedTypeAttr(DIType):
     """A pointer to another type, or a component of that type."""
 
@@ -148,7 +148,7 @@ class DIDerivedTypeAttr(DIType):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DICompositeTypeAttr(DIType):
     """An array or a record."""
 
@@ -173,7 +173,7 @@ class DICompositeTypeAttr(DIType):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DISubroutineTypeAttr(DIType):
     """A procedure's result type, followed by those of its arguments."""
 
@@ -184,7 +184,7 @@ class DISubroutineTypeAttr(DIType):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DISubrangeAttr(_InlineNode):
     """The bounds of one dimension."""
 
@@ -197,7 +197,7 @@ class DISubrangeAttr(_InlineNode):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIGenericSubrangeAttr(_InlineNode):
     """The bounds of every dimension of an assumed-rank array."""
 
@@ -210,7 +210,7 @@ class DIGenericSubrangeAttr(_InlineNode):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIAnnotationAttr(_InlineNode):
     """A named remark on a subprogram."""
 
@@ -218,7 +218,7 @@ class DIAnnotationAttr(_InlineNode):
     FIELDS = {"name": Field(STRING), "value": Field(STRING)}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DICompileUnitAttr(DIScope):
     """One run of the compiler."""
 
@@ -235,7 +235,7 @@ class DICompileUnitAttr(DIScope):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIModuleAttr(DIScope):
     """A Fortran module."""
 
@@ -252,7 +252,7 @@ class DIModuleAttr(DIScope):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DINamespaceAttr(DIScope):
     """A namespace."""
 
@@ -264,7 +264,7 @@ class DINamespaceAttr(DIScope):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DISubprogramAttr(DIScope):
     """A procedure or the main program."""
 
@@ -287,7 +287,7 @@ class DISubprogramAttr(DIScope):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DILexicalBlockAttr(DIScope):
     """A block inside a procedure."""
 
@@ -300,7 +300,7 @@ class DILexicalBlockAttr(DIScope):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DILexicalBlockFileAttr(DIScope):
     """A part of a scope that comes from another file."""
 
@@ -312,7 +312,7 @@ class DILexicalBlockFileAttr(DIScope):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DICommonBlockAttr(DIScope):
     """A common block."""
 
@@ -326,7 +326,7 @@ class DICommonBlockAttr(DIScope):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIImportedEntityAttr(DINode):
     """What a `use` statement makes visible."""
 
@@ -342,7 +342,7 @@ class DIImportedEntityAttr(DINode):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DILabelAttr(DINode):
     """A statement label."""
 
@@ -355,7 +355,7 @@ class DILabelAttr(DINode):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DILocalVariableAttr(DIVariable):
     """A local variable, or the dummy argument number `arg`."""
 
@@ -372,7 +372,7 @@ class DILocalVariableAttr(DIVariable):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIGlobalVariableAttr(DIVariable):
     """A variable with static storage."""
 
@@ -390,7 +390,7 @@ class DIGlobalVariableAttr(DIVariable):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DIGlobalVariableExpressionAttr(AliasedStructAttr):
     """A global variable, and where it lies in the storage that it is attached to."""
 

@@ -44,8 +44,7 @@ def _flags(names: str, none: str = "", **groups: str) -> Codec:
                 words.append(name)
                 flags -= group
         text = "|".join(words) or none
-        is_bare = is_bare_identifier(text) and text not in groups
-        printer.print_string(text if is_bare else f'"{text}"')
+        printer.print_string(text if is_bare_identifier(text) else f'"{text}"')
 
     return Codec(parse, print)
 

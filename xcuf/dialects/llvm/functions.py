@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, StringAttr, SymbolRefAttr, i1, i32
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    IntegerAttr,
+    IntegerType,
+    StringAttr,
+    SymbolRefAttr,
+    i1,
+    i32,
+)
 from xdsl.ir import Attribute, Region, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,
@@ -35,7 +43,7 @@ from xcuf.dialects.llvm.attributes import (
 from xcuf.dialects.llvm.base import LlvmOp, Setting, flag_def
 from xcuf.dialects.llvm.comdats import parse_comdat, print_comdat, verify_comdat
 from xcuf.dialects.llvm.constraints import ANY, DICTIONARIES, is_compatible
-from xcuf.dialects.llvm.types import FunctionType
+from xcuf.dialects.llvm.types import FunctionType, PointerType
 from xcuf.syntax import functions
 from xcuf.syntax.constraints import (
     FLAT_SYMBOL_REF,
@@ -49,6 +57,12 @@ from xcuf.syntax.custom import create_op, parse_attr_dict, print_attr_dict
 from xcuf.syntax.symbols import SymbolTables
 
 _BOOL = IntegerOf(i1, "bool attribute")
+_ON_INTEGERS = {"llvm.signext", "llvm.zeroext", "llvm.allocalign"}
+_ON_POINTERS = {
+    *("llvm.noalias", "llvm.nocapture", "llvm.nofree", "llvm.nonnull", "llvm.nest", "llvm.align"),
+    *("llvm.readonly", "llvm.readnone", "llvm.writeonly", "llvm.dereferenceable"),
+    *("llvm.sret", "llvm.byval", "llvm.byref", "llvm.inalloca", "llvm.preallocated"),
+}
 
 
 def parse_keyword_or_default(parser: Parser, enum: IntegerEnum) -> Attribute:
@@ -164,6 +178,7 @@ class FuncOp(GlobalValueOp):
         if linkage == "common":
             raise VerifyException("functions cannot have 'common' linkage")
         functions.verify_signature(self, self.function_type.inputs, self.function_type.outputs)
+        self._verify_parameter_attrs()
         if self.is_declaration:
             if linkage not in ("external", "extern_weak"):
                 raise VerifyException(
@@ -173,6 +188,20 @@ class FuncOp(GlobalValueOp):
             raise VerifyException("no_inline and always_inline attributes are incompatible")
         elif self.optimize_none and not self.no_inline:
             raise VerifyException("with optimize_none must also be no_inline")
+
+    def _verify_parameter_attrs(self) -> None:
+        type = self.function_type
+        for array, types in ((self.arg_attrs, type.inputs), (self.res_attrs, type.outputs)):
+            for attrs, parameter in zip(array or (), types, strict=False):
+                for key in attrs.data:
+                    if key in _ON_POINTERS and not isinstance(parameter, PointerType):
+                        raise VerifyException(
+                            f'"{key}" attribute attached to non-pointer LLVM type'
+                        )
+                    if key in _ON_INTEGERS and not isinstance(parameter, IntegerType):
+                        raise VerifyException(
+                            f'"{key}" attribute attached to non-integer LLVM type'
+                        )
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

@@ -22,7 +22,7 @@ _COUNT = optional(attribute(IntegerAttr))
 _FOLLOWUP = optional(stripped(lambda: LoopAnnotationAttr))
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopVectorizeAttr(AliasedStructAttr):
     """Whether and how to vectorise a loop."""
 
@@ -38,7 +38,7 @@ class LoopVectorizeAttr(AliasedStructAttr):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopInterleaveAttr(AliasedStructAttr):
     """How many iterations to interleave."""
 
@@ -46,7 +46,7 @@ class LoopInterleaveAttr(AliasedStructAttr):
     FIELDS = {"count": Field(attribute(IntegerAttr))}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopUnrollAttr(AliasedStructAttr):
     """Whether and how far to unroll a loop."""
 
@@ -62,7 +62,7 @@ class LoopUnrollAttr(AliasedStructAttr):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopUnrollAndJamAttr(AliasedStructAttr):
     """Whether to unroll an outer loop and fuse the copies of the inner one."""
 
@@ -78,7 +78,7 @@ class LoopUnrollAndJamAttr(AliasedStructAttr):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopLICMAttr(AliasedStructAttr):
     """Whether to hoist invariant code."""
 
@@ -86,7 +86,7 @@ class LoopLICMAttr(AliasedStructAttr):
     FIELDS = {"disable": _SWITCH, "versioningDisable": _SWITCH}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopDistributeAttr(AliasedStructAttr):
     """Whether to split a loop into several."""
 
@@ -100,7 +100,7 @@ class LoopDistributeAttr(AliasedStructAttr):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopPipelineAttr(AliasedStructAttr):
     """Whether and how to pipeline a loop."""
 
@@ -108,7 +108,7 @@ class LoopPipelineAttr(AliasedStructAttr):
     FIELDS = {"disable": _SWITCH, "initiationinterval": _COUNT}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopPeeledAttr(AliasedStructAttr):
     """How many iterations were peeled off."""
 
@@ -116,7 +116,7 @@ class LoopPeeledAttr(AliasedStructAttr):
     FIELDS = {"count": _COUNT}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopUnswitchAttr(AliasedStructAttr):
     """Whether to move invariant branches out of a loop."""
 
@@ -124,7 +124,7 @@ class LoopUnswitchAttr(AliasedStructAttr):
     FIELDS = {"partialDisable": _SWITCH}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class LoopAnnotationAttr(AliasedStructAttr):
     """All the hints for one loop."""
 

@@ -29,7 +29,7 @@ class TBAANode(AliasedStructAttr):
     """A node in the tree of types whose accesses may alias."""
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class TBAARootAttr(TBAANode):
     """The root of a TBAA tree."""
 
@@ -64,7 +64,7 @@ class TBAAMemberAttr(Data[tuple[TBAANode, int]]):
             printer.print_string(f", {self.data[1]}")
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class TBAATypeDescriptorAttr(TBAANode):
     """A type in a TBAA tree."""
 
@@ -79,7 +79,7 @@ _TYPE = Field(stripped(lambda: TBAATypeDescriptorAttr))
 _IDENTITY = Field(attribute(DistinctAttr, StringAttr))
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class TBAATagAttr(AliasedStructAttr):
     """The type of an access, and where it lies in the type around it."""
 
@@ -92,7 +92,7 @@ class TBAATagAttr(AliasedStructAttr):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class AliasScopeDomainAttr(AliasedStructAttr):
     """A family of alias scopes."""
 
@@ -100,7 +100,7 @@ class AliasScopeDomainAttr(AliasedStructAttr):
     FIELDS = {"id": _IDENTITY, "description": optional(STRING)}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class AliasScopeAttr(AliasedStructAttr):
     """A set of accesses that others can declare not to alias."""
 
@@ -112,7 +112,7 @@ class AliasScopeAttr(AliasedStructAttr):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class AccessGroupAttr(AliasedStructAttr):
     """A set of accesses that a loop can declare free of dependences."""
 

@@ -52,7 +52,7 @@ class _PositionalAttr(StructAttr):
 _BEHAVIORS = ("error", "warning", "require", "override", "append", "append_unique", "max", "min")
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class ModuleFlagAttr(_PositionalAttr):
     """A setting such as the DWARF version, and how to merge it when modules are linked."""
 
@@ -64,7 +64,7 @@ class ModuleFlagAttr(_PositionalAttr):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class DependentLibrariesAttr(_PositionalAttr):
     """Libraries that the object file asks the linker for."""
 
@@ -72,7 +72,7 @@ class DependentLibrariesAttr(_PositionalAttr):
     FIELDS = {"libs": Field(list_of(STRING))}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class WorkgroupAttributionAttr(_PositionalAttr):
     """The size of the shared memory that a kernel's argument points to."""
 
@@ -83,7 +83,7 @@ class WorkgroupAttributionAttr(_PositionalAttr):
     }
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class AddressSpaceAttr(_PositionalAttr):
     """An address space, where another dialect expects a memory space."""
 
@@ -91,7 +91,7 @@ class AddressSpaceAttr(_PositionalAttr):
     FIELDS = {"addressSpace": Field(UNSIGNED)}
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class TargetAttr(StructAttr):
     """The machine that a module is compiled for."""
 

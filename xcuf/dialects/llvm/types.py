@@ -29,8 +29,8 @@ class LlvmType(TypeAttribute):
 class Singleton(Data[None]):
     """A type or attribute that is just its name."""
 
-    def __init__(self, data: None = None) -> None:
-        super().__init__(data)
+    def __init__(self) -> None:
+        super().__init__(None)
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> None:
@@ -40,21 +40,21 @@ class Singleton(Data[None]):
         pass
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class VoidType(Singleton, LlvmType):
     """The result type of a function that returns nothing."""
 
     name = "llvm.void"
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class TokenType(Singleton, LlvmType):
     """A value whose origin must stay visible, so that it cannot be stored or selected."""
 
     name = "llvm.token"
 
 
-@irdl_attr_definition
+@irdl_attr_definition(init=False)
 class MetadataType(Singleton, LlvmType):
     """The type of an intrinsic's metadata argument."""
 
@@ -202,8 +202,7 @@ class StructType(ParametrizedAttribute, LlvmType, NamedType):
     literal_packing: Attribute
 
     def __init__(self, fields: Iterable[Attribute], packed: bool = False) -> None:
-        key = ArrayAttr(fields)
-        super().__init__(key, IntAttr(int(packed)))
+        super().__init__(ArrayAttr(fields), IntAttr(int(packed)))
 
     @staticmethod
     def identified(
@@ -216,7 +215,7 @@ class StructType(ParametrizedAttribute, LlvmType, NamedType):
         return struct
 
     def set_body(self, fields: Iterable[Attribute], packed: bool = False) -> None:
-        self.__dict__["_body"] = (tuple(fields), packed)
+        object.__setattr__(self, "_body", (tuple(fields), packed))
         _verify_elements("LLVM structure", self.fields)
 
     def verify(self) -> None:
@@ -243,7 +242,7 @@ class StructType(ParametrizedAttribute, LlvmType, NamedType):
     def __hash__(self) -> int:
         # Descriptors are hashed for nearly every op that touches them.
         if "_hash" not in self.__dict__:
-            self.__dict__["_hash"] = hash(self.key)
+            object.__setattr__(self, "_hash", hash(self.key))
         return self.__dict__["_hash"]
 
     @classmethod
@@ -252,7 +251,7 @@ class StructType(ParametrizedAttribute, LlvmType, NamedType):
             start = parser.pos
             if (name := parser.parse_optional_str_literal()) is None:
                 return StructType(*_parse_body(parser))
-            known = cls.parsed_so_far(parser)
+            known = StructType.parsed_so_far(parser)
             if next_token(parser) == ">":
                 if name not in known:
                     parser.raise_error(

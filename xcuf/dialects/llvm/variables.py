@@ -51,6 +51,7 @@ from xcuf.dialects.llvm.values import string_type
 from xcuf.syntax.attributes import PackedElementsAttr
 from xcuf.syntax.constraints import FLAT_SYMBOL_REF, I32_ATTR, TYPE_ATTR
 from xcuf.syntax.custom import create_op, parse_attr_dict, print_attr_dict
+from xcuf.syntax.diagnostics import op_error
 from xcuf.syntax.functions import print_body
 from xcuf.syntax.hooks import UNIT
 from xcuf.syntax.symbols import SymbolTables
@@ -149,10 +150,10 @@ class GlobalOp(GlobalValueOp):
             )
         if self.value is not None:
             raise VerifyException("cannot have both initializer value and region")
-        # Initializers are long and repeat a few kinds of op.
-        one_of_each = {type(op): op for op in self.initializer.ops}
-        if not all(map(is_side_effect_free, one_of_each.values())):
-            raise VerifyException("ops with side effects not allowed in global initializers")
+        # Initializers are long and repeat a few kinds of op, so each kind is asked once.
+        for op in {type(op): op for op in self.initializer.ops}.values():
+            if not is_side_effect_free(op):
+                raise op_error(op, "ops with side effects not allowed in global initializers")
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
