@@ -61,6 +61,10 @@ class MlirOp(IRDLOperation):
 
     __mlir_format__: ClassVar[str | None] = None
 
+    if TYPE_CHECKING:
+        # These are this module's directives, not xDSL's.
+        custom_directives: ClassVar[tuple[Any, ...]]
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         # xDSL would compile the format at once, by its own and different rules.
