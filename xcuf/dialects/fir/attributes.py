@@ -22,6 +22,35 @@ from xdsl.printer import Printer
 from xcuf.syntax.enums import FlagsAttr, KeywordAttr
 from xcuf.syntax.floats import FORMATS
 
+__all__ = [
+    "ClosedIntervalAttr",
+    "ExactTypeAttr",
+    "FortranInlineAttr",
+    "FortranProcedureFlagsAttr",
+    "FortranVariableFlagsAttr",
+    "InlineFlag",
+    "Locality",
+    "LocalitySpecifierTypeAttr",
+    "LocationKind",
+    "LocationKindArrayAttr",
+    "LocationKindAttr",
+    "LowerBoundAttr",
+    "OpenACCSafeTempArrayCopyAttr",
+    "OpenMPSafeTempArrayCopyAttr",
+    "PackArrayHeuristic",
+    "PackArrayHeuristicsAttr",
+    "PointIntervalAttr",
+    "ProcedureFlag",
+    "RealAttr",
+    "ReduceAttr",
+    "ReduceOperation",
+    "SubclassAttr",
+    "TypeGuardAttr",
+    "UpperBoundAttr",
+    "UseRenameAttr",
+    "VariableFlag",
+]
+
 
 class VariableFlag(StrEnum):
     ALLOCATABLE = auto()
@@ -283,25 +312,3 @@ class RealAttr(Data[tuple[int, int]]):
     def print_parameter(self, printer: Printer) -> None:
         kind, bits = self.data
         printer.print_string(f"<{kind}, i x{bits:X}>")
-
-
-ATTRIBUTES = (
-    ClosedIntervalAttr,
-    ExactTypeAttr,
-    FortranInlineAttr,
-    FortranProcedureFlagsAttr,
-    FortranVariableFlagsAttr,
-    LocalitySpecifierTypeAttr,
-    LocationKindArrayAttr,
-    LocationKindAttr,
-    LowerBoundAttr,
-    OpenACCSafeTempArrayCopyAttr,
-    OpenMPSafeTempArrayCopyAttr,
-    PackArrayHeuristicsAttr,
-    PointIntervalAttr,
-    RealAttr,
-    ReduceAttr,
-    SubclassAttr,
-    UpperBoundAttr,
-    UseRenameAttr,
-)

@@ -57,6 +57,7 @@ AnyIntegerType = AnyIntegerLike = Described(
 AnyLogicalLike = Described(
     "any logical", lambda t: isinstance(t, types.LogicalType) or _scalar(t) == i1
 )
+BoolLike = Described("bool-like", lambda t: _scalar(t) == i1)
 AnyRealLike = Described("any real", lambda t: queries.is_real(_scalar(t)))
 AnyFirComplex = Described("any floating point complex type", queries.is_complex)
 AnyCompositeLike = Described("any composite", _is_composite)

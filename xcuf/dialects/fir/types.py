@@ -17,6 +17,42 @@ from xdsl.utils.exceptions import VerifyException
 from xcuf.syntax.floats import FORMATS
 from xcuf.syntax.hooks import NamedType, next_token, printing_body
 
+__all__ = [
+    "BOX_TYPES",
+    "INTEGER_TYPES",
+    "REFERENCE_TYPES",
+    "BaseBoxType",
+    "BoxCharType",
+    "BoxProcType",
+    "BoxType",
+    "CharacterType",
+    "ClassType",
+    "DummyScopeType",
+    "FieldType",
+    "HeapType",
+    "IntegerType",
+    "KindedType",
+    "LLVMPointerType",
+    "LenType",
+    "LogicalType",
+    "MaybeVolatileType",
+    "Member",
+    "PointerType",
+    "RankedType",
+    "RecordType",
+    "ReferenceType",
+    "SequenceType",
+    "ShapeShiftType",
+    "ShapeType",
+    "ShiftType",
+    "SliceType",
+    "TypeDescType",
+    "UnsignedType",
+    "VectorType",
+    "VoidType",
+    "WrapperType",
+]
+
 _NO, _YES, _NO_LAYOUT = IntAttr(0), IntAttr(1), NoneAttr()
 
 
@@ -481,7 +517,7 @@ class RecordType(ParametrizedAttribute, TypeAttribute, NamedType):
     @classmethod
     def parse_type(cls, parser: AttrParser) -> Self:
         def parse_member() -> Member:
-            name = parser.parse_identifier(" as the name of a member")
+            name = parser.parse_identifier()
             parser.parse_punctuation(":")
             return Member(name, parser.parse_type())
 
@@ -493,7 +529,7 @@ class RecordType(ParametrizedAttribute, TypeAttribute, NamedType):
             return members
 
         with parser.in_angle_brackets():
-            start, name = parser.pos, parser.parse_identifier(" as the name of a derived type")
+            start, name = parser.pos, parser.parse_identifier()
             known = cls.parsed_so_far(parser)
             if (record := known.get(name)) is None:
                 record = known[name] = cls(name)
@@ -554,30 +590,3 @@ _FORBIDDEN_ELEMENTS: dict[type[WrapperType], tuple[str, tuple[type[Attribute], .
     ClassType: ("a class of", (*BOX_TYPES, *_NOT_DATA, ReferenceType)),
     SequenceType: ("an array of", (*_NOT_POINTEES, ShiftType, SequenceType)),
 }
-
-TYPES = (
-    BoxCharType,
-    BoxProcType,
-    BoxType,
-    CharacterType,
-    ClassType,
-    DummyScopeType,
-    FieldType,
-    HeapType,
-    IntegerType,
-    LenType,
-    LLVMPointerType,
-    LogicalType,
-    PointerType,
-    RecordType,
-    ReferenceType,
-    SequenceType,
-    ShapeShiftType,
-    ShapeType,
-    ShiftType,
-    SliceType,
-    TypeDescType,
-    UnsignedType,
-    VectorType,
-    VoidType,
-)
