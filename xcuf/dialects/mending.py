@@ -10,7 +10,7 @@ from xdsl.irdl import IRDLOperation, OpDef
 from xdsl.irdl.operations import get_accessors_from_op_def
 from xdsl.printer import Printer
 
-from xcuf.syntax.op import MlirOp, adopt, syntax_of
+from xcuf.syntax.op import DefaultDialect, MlirOp, adopt, syntax_of
 
 _OpT = TypeVar("_OpT", bound=MlirOp)
 
@@ -39,7 +39,13 @@ def mended_op_definition(cls: type[_OpT]) -> type[_OpT]:
         syntax.custom_printer(op, printer)
 
     # xDSL's passes, and users' patterns, go on creating ops of the original class.
-    adopt(original, print=print_original, result_names=cls.result_names)
+    inside = cls.get_trait(DefaultDialect)
+    adopt(
+        original,
+        print=print_original,
+        result_names=cls.result_names,
+        default_dialect=inside.name if inside else "",
+    )
     return cls
 
 
