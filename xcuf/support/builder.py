@@ -106,7 +106,7 @@ class FirBuilder:
         if self.lookup(name) is None:
             literal = fir.StringLitOp(bytes_string(data))
             body = Region(Block([literal, fir.HasValueOp(literal)]))
-            self.add_symbol(fir.GlobalOp(name, type, body=body, linkage="linkonce", constant=True))
+            self.add_symbol(fir.GlobalOp(name, type, body, linkage="linkonce", constant=True))
         return self.value(fir.AddrOfOp(name, fir.ReferenceType(type)))
 
     def source_position(self) -> tuple[SSAValue, SSAValue]:

@@ -9,15 +9,15 @@ from xdsl.ir import Attribute
 
 from xcuf.dialects.fir import types as fir
 
-_ADDRESS = fir.LLVMPointerType(i8)
+ADDRESS = fir.LLVMPointerType(i8)
 _TEXT = fir.ReferenceType(i8)
-_MODULE = fir.ReferenceType(_ADDRESS)
-_BOX = fir.BoxType(NoneType())
-_BOX_ADDRESS = fir.ReferenceType(_BOX)
-_STREAM = fir.ReferenceType(i64)
-_FLAG = fir.ReferenceType(i1)
+_MODULE = fir.ReferenceType(ADDRESS)
+ANY_BOX = fir.BoxType(NoneType())
+_BOX_ADDRESS = fir.ReferenceType(ANY_BOX)
+STREAM = fir.ReferenceType(i64)
+FLAG = fir.ReferenceType(i1)
 _GRID_AND_BLOCK = (i64,) * 6
-_LAUNCH_TAIL = (_STREAM, i32, _MODULE, _MODULE)
+_LAUNCH_TAIL = (STREAM, i32, _MODULE, _MODULE)
 
 POSITION = (_TEXT, i32)
 """The source file and line that many entry points take for their messages."""
@@ -38,7 +38,7 @@ def _cuf(name: str, *inputs: Attribute, result: Attribute | None = None) -> Entr
 
 
 def _allocate(name: str, *source: Attribute) -> EntryPoint:
-    return _cuf(name, _BOX_ADDRESS, *source, _STREAM, _FLAG, i1, _BOX, *POSITION, i1, result=i32)
+    return _cuf(name, _BOX_ADDRESS, *source, STREAM, FLAG, i1, ANY_BOX, *POSITION, i1, result=i32)
 
 
 def _transfer(name: str) -> EntryPoint:
@@ -46,40 +46,46 @@ def _transfer(name: str) -> EntryPoint:
 
 
 REGISTER_ALLOCATOR = _cuf("RegisterAllocator")
-REGISTER_MODULE = _cuf("RegisterModule", _ADDRESS, result=_ADDRESS)
+REGISTER_MODULE = _cuf("RegisterModule", ADDRESS, result=ADDRESS)
 REGISTER_FUNCTION = _cuf("RegisterFunction", _MODULE, _TEXT, _TEXT)
 REGISTER_VARIABLE = _cuf("RegisterVariable", _MODULE, _TEXT, _TEXT, i64)
 REGISTER_MANAGED_VARIABLE = _cuf("RegisterManagedVariable", _MODULE, _MODULE, _TEXT, i64)
 INIT_MODULE = _cuf("InitModule", _MODULE)
 
-LAUNCH_KERNEL = _cuf("LaunchKernel", _ADDRESS, *_GRID_AND_BLOCK, *_LAUNCH_TAIL)
+LAUNCH_KERNEL = _cuf("LaunchKernel", ADDRESS, *_GRID_AND_BLOCK, *_LAUNCH_TAIL)
 LAUNCH_COOPERATIVE_KERNEL = _cuf("LaunchCooperativeKernel", *LAUNCH_KERNEL.inputs)
 LAUNCH_CLUSTER_KERNEL = _cuf(
-    "LaunchClusterKernel", _ADDRESS, i64, i64, i64, *_GRID_AND_BLOCK, *_LAUNCH_TAIL
+    "LaunchClusterKernel", ADDRESS, i64, i64, i64, *_GRID_AND_BLOCK, *_LAUNCH_TAIL
 )
 
-MEM_ALLOC = _cuf("MemAlloc", i64, i32, *POSITION, result=_ADDRESS)
-MEM_FREE = _cuf("MemFree", _ADDRESS, i32, *POSITION)
+MEM_ALLOC = _cuf("MemAlloc", i64, i32, *POSITION, result=ADDRESS)
+MEM_FREE = _cuf("MemFree", ADDRESS, i32, *POSITION)
 ALLOC_DESCRIPTOR = _cuf("AllocDescriptor", i64, *POSITION, result=_BOX_ADDRESS)
 FREE_DESCRIPTOR = _cuf("FreeDescriptor", _BOX_ADDRESS, *POSITION)
-GET_DEVICE_ADDRESS = _cuf("GetDeviceAddress", _ADDRESS, *POSITION, result=_ADDRESS)
-SYNC_GLOBAL_DESCRIPTOR = _cuf("SyncGlobalDescriptor", _ADDRESS, *POSITION)
+GET_DEVICE_ADDRESS = _cuf("GetDeviceAddress", ADDRESS, *POSITION, result=ADDRESS)
+SYNC_GLOBAL_DESCRIPTOR = _cuf("SyncGlobalDescriptor", ADDRESS, *POSITION)
 
 ALLOCATE = {
     (is_pointer, has_source, syncs): _allocate(
         f"{'Pointer' if is_pointer else 'Allocatable'}Allocate"
         f"{'Source' * has_source}{'Sync' * syncs}",
-        *[_BOX] * has_source,
+        *[ANY_BOX] * has_source,
     )
     for is_pointer in (False, True)
     for has_source in (False, True)
     for syncs in (False, True)
 }
 """By whether it is for a pointer, has `source=`, and updates the descriptor's device copy."""
-DEALLOCATE = _cuf("AllocatableDeallocate", _BOX_ADDRESS, i1, _BOX, *POSITION, result=i32)
+DEALLOCATE = _cuf("AllocatableDeallocate", _BOX_ADDRESS, i1, ANY_BOX, *POSITION, result=i32)
 
-TRANSFER_PTR_PTR = _cuf("DataTransferPtrPtr", _ADDRESS, _ADDRESS, i64, i32, *POSITION)
+TRANSFER_PTR_PTR = _cuf("DataTransferPtrPtr", ADDRESS, ADDRESS, i64, i32, *POSITION)
 TRANSFER_DESC_DESC = _transfer("DescDesc")
 TRANSFER_CST_DESC = _transfer("CstDesc")
 TRANSFER_NO_REALLOC = _transfer("DescDescNoRealloc")
 TRANSFER_GLOBAL_DESC_DESC = _transfer("GlobalDescDesc")
+
+# Flang's own runtime.
+ASSIGN = EntryPoint("_FortranAAssign", (_BOX_ADDRESS, ANY_BOX, *POSITION))
+PLAIN_DEALLOCATE = EntryPoint("_FortranAAllocatableDeallocate", DEALLOCATE.inputs, i32)
+INITIALIZE = EntryPoint("_FortranAInitialize", (ANY_BOX, *POSITION))
+FATAL_ERROR = EntryPoint("_FortranAReportFatalUserError", (_TEXT, *POSITION))

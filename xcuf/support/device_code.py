@@ -1,0 +1,60 @@
+"""Which code and which globals belong to the device, and the `gpu.module` that holds them."""
+
+from __future__ import annotations
+
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
+from xdsl.ir import Operation
+
+from xcuf.dialects import cuf, fir, func, gpu
+from xcuf.dialects.cuf import DataKind, ProcKind
+from xcuf.syntax.diagnostics import error_at
+from xcuf.syntax.symbols import SymbolTables
+
+KERNEL_KINDS = (ProcKind.GLOBAL, ProcKind.GRID_GLOBAL)
+DEVICE_ONLY_KINDS = (*KERNEL_KINDS, ProcKind.DEVICE)
+DEVICE_KINDS = (*DEVICE_ONLY_KINDS, ProcKind.HOST_DEVICE)
+REFERENCES = (fir.AddrOfOp, fir.CallOp, func.CallOp, func.ConstantOp)
+"""The ops that `referenced_symbol` knows."""
+
+_REGISTERED_KINDS = (DataKind.DEVICE, DataKind.CONSTANT, DataKind.MANAGED)
+
+
+def in_device_code(op: Operation) -> bool:
+    """Whether only the device runs `op`. The original of a `host_device` procedure is host code."""
+    parent = op.parent_op()
+    while parent is not None:
+        if isinstance(parent, cuf.KernelOp | gpu.LaunchOp | gpu.ModuleOp):
+            return True
+        if isinstance(parent, func.FuncOp) and cuf.proc_kind(parent) in DEVICE_ONLY_KINDS:
+            return True
+        parent = parent.parent_op()
+    return False
+
+
+def has_device_copy(op: Operation) -> bool:
+    """Whether `op` is a variable that the runtime pairs with one of the device module."""
+    is_variable = isinstance(op, fir.GlobalOp) and op.constant is None
+    return is_variable and cuf.data_kind(op) in _REGISTERED_KINDS
+
+
+def device_module(module: ModuleOp, symbols: SymbolTables) -> gpu.ModuleOp:
+    """The module's `@cuda_device_mod`, which is appended if there is none."""
+    found = symbols.table(module).get(cuf.DEVICE_MODULE)
+    if found is None:
+        found = gpu.ModuleOp(cuf.DEVICE_MODULE)
+        found.location = module.location
+        module.body.block.add_op(found)
+        module.attributes[gpu.CONTAINER_MODULE_ATTR] = UnitAttr()
+        symbols.add(found)
+    if not isinstance(found, gpu.ModuleOp):
+        raise error_at(found, f"'@{cuf.DEVICE_MODULE}' is not a 'gpu.module'")
+    return found
+
+
+def referenced_symbol(op: Operation) -> str | None:
+    """The function that `op` calls, or the function or global whose address it takes."""
+    if isinstance(op, fir.AddrOfOp):
+        return op.symbol.root_reference.data
+    if isinstance(op, fir.CallOp | func.CallOp) and op.callee is not None:
+        return op.callee.root_reference.data
+    return op.value.root_reference.data if isinstance(op, func.ConstantOp) else None
