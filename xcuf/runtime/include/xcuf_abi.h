@@ -213,7 +213,7 @@ xcuf_transfer _FortranACUFDataTransferDescDescNoRealloc, _FortranACUFDataTransfe
 /* Sets every element to the one at `value`. */
 void _FortranACUFMemsetDescriptor(xcuf_descriptor *to, void *value, const char *file, int line);
 
-/* ---- 4. Kernel loops -------------------------------------------------------------------------- */
+/* ---- 4. Kernel loops ------------------------------------------------------------------------- */
 
 /* 1 if kernels run on a GPU, and 0 if they run on the CPU. */
 int32_t xcuf_on_gpu(void);
@@ -230,7 +230,7 @@ void *xcuf_partials(size_t bytes, const char *file, int line);
  * host memory. The result is valid until this host thread next calls xcuf_partials. */
 const void *xcuf_read_partials(size_t bytes, int64_t *stream, const char *file, int line);
 
-/* ---- 5. Services for the CPU form ------------------------------------------------------------- */
+/* ---- 5. Services for the CPU form ------------------------------------------------------------ */
 
 /* Indices count from 0, as the GPU's registers do. */
 typedef struct xcuf_context {
@@ -333,6 +333,25 @@ int32_t xcuf_ballot_logical(int32_t logical);
 void xcuf_sync_grid_group(const void *group);      /* xcuf_syncgrid */
 void xcuf_sync_thread_group(const void *group);    /* xcuf_syncthreads */
 void xcuf_sync_coalesced_group(const void *group); /* xcuf_syncwarp of all lanes */
+
+/* SUM, MAXVAL and MINVAL of a whole device array, of any rank and strides:
+ *
+ *   T xcuf_OP_TYPE(const xcuf_descriptor *array)        OP is sum, maxval or minval
+ *
+ * They are for host code, where Flang rejects the intrinsic. Flang resolves a generic name without
+ * regard to the caller, so device code that uses `cudafor` calls them too. That works in the CPU
+ * form as it is, though a loop is faster; for the GPU form the compiler replaces the call with a
+ * loop. The call's operand is a conversion of a box whose rank is known. */
+#define XCUF_DECLARE_REDUCTIONS(type, T)                                                           \
+  T xcuf_sum_##type(const xcuf_descriptor *array);                                                 \
+  T xcuf_maxval_##type(const xcuf_descriptor *array);                                              \
+  T xcuf_minval_##type(const xcuf_descriptor *array);
+XCUF_DECLARE_REDUCTIONS(i32, int32_t)
+XCUF_DECLARE_REDUCTIONS(i64, int64_t)
+XCUF_DECLARE_REDUCTIONS(f32, float)
+XCUF_DECLARE_REDUCTIONS(f64, double)
+float _Complex xcuf_sum_c32(const xcuf_descriptor *array);
+double _Complex xcuf_sum_c64(const xcuf_descriptor *array);
 
 _Static_assert(sizeof(xcuf_image) == 56 && sizeof(xcuf_kernel) == 48 && sizeof(xcuf_variable) == 16,
                "every field of an image's records takes 8 bytes");

@@ -1,0 +1,66 @@
+/* The state of the one block that a system thread is running on fibers. */
+#ifndef XCUF_BLOCK_H
+#define XCUF_BLOCK_H
+
+#include "cpu.h"
+
+enum { XCUF_WARP_SIZE = XCUF_CpuWarpSize, XCUF_MAX_THREADS = XCUF_CpuMaxThreadsPerBlock };
+
+/* The warp function that a lane is waiting in. */
+typedef struct xcuf_lane {
+  int kind, source;
+  uint32_t mask;
+  uint32_t group; /* the lanes that took part */
+  uint64_t value, result;
+} xcuf_lane;
+
+/* Sets of lanes. */
+typedef struct xcuf_warp {
+  uint32_t live; /* they exist and have not returned */
+  uint32_t in_warp_function, at_barrier;
+} xcuf_warp;
+
+typedef struct xcuf_worker {
+  const xcuf_launch *launch;
+  bool on_fibers;
+  int threads, current;
+  int started;  /* the threads from this one on have not run yet */
+  int returned; /* so many have returned */
+
+  int arrived, votes, grid_arrivals; /* at the barrier that is filling */
+  int barrier_votes, barrier_size;   /* of the one that completed last */
+
+  /* A queue of the threads that can continue. Both ends only grow, and wrap when used. */
+  unsigned ready_head, ready_tail;
+  uint16_t ready[XCUF_MAX_THREADS];
+
+  struct {
+    xcuf_fiber *fiber;
+    int32_t index[3];
+  } thread[XCUF_MAX_THREADS];
+  int32_t shape[3]; /* the block for which the indices were computed */
+  xcuf_warp warps[XCUF_MAX_THREADS / XCUF_WARP_SIZE];
+  xcuf_lane lanes[XCUF_MAX_THREADS];
+
+  xcuf_fiber home, *running, *idle;
+  char *memory; /* shared memory, then scratch */
+  size_t memory_bytes;
+  struct xcuf_worker *next;
+} xcuf_worker;
+
+extern _Thread_local xcuf_worker *xcuf_own_worker __attribute__((tls_model("initial-exec")));
+
+static inline void xcuf_make_ready(xcuf_worker *worker, int thread) {
+  worker->ready[worker->ready_tail++ % XCUF_MAX_THREADS] = (uint16_t)thread;
+}
+
+/* The calling thread's worker, after checking that it may wait. */
+xcuf_worker *xcuf_fiber_worker(void);
+
+/* Runs other threads until the current one has been made ready and has its turn. */
+void xcuf_suspend(xcuf_worker *worker);
+
+/* Completes the warp functions that no longer lack a lane (warp.c). */
+void xcuf_settle_warp(xcuf_worker *worker, int warp);
+
+#endif

@@ -1,0 +1,68 @@
+/* What the files of the CPU back end share. */
+#ifndef XCUF_CPU_H
+#define XCUF_CPU_H
+
+#include <pthread.h>
+
+#include "../shared/runtime.h"
+
+enum { XCUF_CACHE_LINE = 64 };
+
+/* ---- pool.c ---------------------------------------------------------------------------------- */
+
+typedef void xcuf_task(const void *argument, int64_t first, int64_t end);
+
+/* The number of system threads that share a job, the caller included. */
+int xcuf_pool_size(void);
+
+/* Runs `task` on ranges that cover 0 to `count`, and returns when all are done. */
+void xcuf_parallel_for(int64_t count, xcuf_task *task, const void *argument);
+
+/* Starts a system thread with a stack that suits kernels. */
+bool xcuf_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
+
+/* For a task that is about to end the program: lets the other threads finish what they are doing,
+ * as they may be printing. Returns in the first thread that calls it, and never in the others. */
+void xcuf_pool_halt(void);
+
+/* ---- fiber.c --------------------------------------------------------------------------------- */
+
+typedef struct xcuf_fiber {
+  void *stack_pointer;
+  const void *stack; /* the lowest address and the size, for the address sanitizer */
+  size_t stack_bytes;
+  struct xcuf_fiber *next;
+} xcuf_fiber;
+
+/* A fiber that runs `body` when it is first resumed. The body never returns. */
+xcuf_fiber *xcuf_fiber_create(void (*body)(void));
+
+/* Suspends `from`, which is running, and resumes `to`. For the system thread's own stack, `from`
+ * may be any zeroed record. */
+void xcuf_fiber_switch(xcuf_fiber *from, xcuf_fiber *to);
+
+/* ---- block.c --------------------------------------------------------------------------------- */
+
+/* Runs the blocks first <= n < end of a launch on this system thread. */
+void xcuf_run_blocks(const xcuf_launch *launch, int64_t first, int64_t end);
+
+/* ---- cooperative.c --------------------------------------------------------------------------- */
+
+int xcuf_run_cooperative(const xcuf_launch *launch, int64_t blocks);
+
+/* The calling block's part in a grid barrier. */
+void xcuf_wait_for_grid(void);
+
+/* ---- cpu_stream.c ---------------------------------------------------------------------------- */
+
+/* Work is done by the time that it is submitted, so a stream is only a handle to be checked. */
+int xcuf_cpu_check_stream(xcuf_stream stream);
+
+void xcuf_cpu_add_streams(xcuf_backend *backend);
+
+/* ---- cpu_memory.c ---------------------------------------------------------------------------- */
+
+size_t xcuf_cpu_memory_size(void);
+void xcuf_cpu_add_memory(xcuf_backend *backend);
+
+#endif

@@ -1,0 +1,109 @@
+/* Streams and events on the CPU. Doing all work at once is one of the orders that CUDA allows. */
+#include <stdlib.h>
+
+#include "../shared/table.h"
+#include "cpu.h"
+
+/* Handles are never reused, so a destroyed one is always noticed. Lower numbers are CUDA's. */
+enum { FIRST_HANDLE = 0x1000 };
+
+typedef struct object {
+  bool is_event, timed, recorded;
+  int64_t time;
+} object;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static xcuf_table objects;
+static uintptr_t next_handle = FIRST_HANDLE;
+
+static void *create(object value) {
+  object *record = xcuf_new(1, sizeof *record);
+  *record = value;
+  pthread_mutex_lock(&lock);
+  void *handle = (void *)next_handle++;
+  xcuf_table_put(&objects, handle, record);
+  pthread_mutex_unlock(&lock);
+  return handle;
+}
+
+typedef enum { READ, STAMP, DESTROY } action;
+
+static int visit(void *handle, bool is_event, action what, object *copy) {
+  pthread_mutex_lock(&lock);
+  object *record = xcuf_table_get(&objects, handle);
+  bool valid = record && record->is_event == is_event;
+  if (valid && copy) *copy = *record;
+  if (valid && what == STAMP) {
+    record->recorded = true;
+    record->time = xcuf_clock();
+  }
+  if (valid && what == DESTROY) free(xcuf_table_remove(&objects, handle));
+  pthread_mutex_unlock(&lock);
+  return valid ? XCUF_Success : XCUF_ErrorInvalidResourceHandle;
+}
+
+int xcuf_cpu_check_stream(xcuf_stream stream) {
+  if (stream == 0 || stream == XCUF_StreamLegacy || stream == XCUF_StreamPerThread)
+    return XCUF_Success;
+  return visit((void *)stream, false, READ, NULL);
+}
+
+static int stream_create(unsigned flags, int priority, xcuf_stream *stream) {
+  (void)priority;
+  if (flags & ~(unsigned)XCUF_StreamNonBlocking) return XCUF_ErrorInvalidValue;
+  *stream = (xcuf_stream)create((object){.is_event = false});
+  return XCUF_Success;
+}
+
+static int stream_destroy(xcuf_stream stream) {
+  return visit((void *)stream, false, DESTROY, NULL);
+}
+
+static int stream_priorities(int *least, int *greatest) {
+  *least = *greatest = 0;
+  return XCUF_Success;
+}
+
+static int event_create(unsigned flags, void **event) {
+  unsigned known = XCUF_EventBlockingSync | XCUF_EventDisableTiming | XCUF_EventInterprocess;
+  if (flags & ~known) return XCUF_ErrorInvalidValue;
+  *event = create((object){.is_event = true, .timed = !(flags & XCUF_EventDisableTiming)});
+  return XCUF_Success;
+}
+
+static int check_event(void *event) { return visit(event, true, READ, NULL); }
+
+static int event_destroy(void *event) { return visit(event, true, DESTROY, NULL); }
+
+static int event_record(void *event, xcuf_stream stream) {
+  int error = xcuf_cpu_check_stream(stream);
+  return error ? error : visit(event, true, STAMP, NULL);
+}
+
+static int stream_wait(xcuf_stream stream, void *event, unsigned flags) {
+  (void)flags;
+  int error = xcuf_cpu_check_stream(stream);
+  return error ? error : check_event(event);
+}
+
+static int event_elapsed(void *start, void *end, float *milliseconds) {
+  object first, last;
+  if (visit(start, true, READ, &first) || visit(end, true, READ, &last) ||
+      !(first.timed && first.recorded && last.timed && last.recorded))
+    return XCUF_ErrorInvalidResourceHandle;
+  *milliseconds = (float)((double)(last.time - first.time) / 1e6);
+  return XCUF_Success;
+}
+
+void xcuf_cpu_add_streams(xcuf_backend *backend) {
+  backend->stream_create = stream_create;
+  backend->stream_destroy = stream_destroy;
+  backend->stream_synchronize = backend->stream_query = xcuf_cpu_check_stream;
+  backend->stream_wait = stream_wait;
+  backend->stream_priorities = stream_priorities;
+  backend->event_create = event_create;
+  backend->event_destroy = event_destroy;
+  backend->event_record = event_record;
+  backend->event_synchronize = backend->event_query = check_event;
+  backend->event_elapsed = event_elapsed;
+}

@@ -1,0 +1,205 @@
+/* ALLOCATE and DEALLOCATE. Flang's own versions initialize and destroy elements from the host,
+ * which cannot touch a GPU's memory, and their messages do not say why an allocation failed. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "descriptor.h"
+
+/* ---- Flang's allocator registry, which serves components and MOVE_ALLOC ---------------------- */
+
+enum { DEFAULT_INDEX, PINNED_INDEX, DEVICE_INDEX, MANAGED_INDEX, UNIFIED_INDEX };
+
+extern struct allocator {
+  void *(*allocate)(size_t bytes, int64_t *stream);
+  void (*release)(void *address);
+} flang_allocators[] __asm__("_ZN7Fortran7runtime17allocatorRegistryE");
+
+static void *allocate_for_flang(xcuf_memory kind, size_t bytes, const int64_t *stream) {
+  void *address;
+  if (xcuf_allocate_memory(kind, bytes, 0, &address)) return NULL;
+  if (stream) xcuf_associate_stream(address, *stream);
+  return address;
+}
+
+static void *allocate_pinned(size_t bytes, int64_t *stream) {
+  return allocate_for_flang(XCUF_PINNED, bytes, stream);
+}
+
+static void *allocate_device(size_t bytes, int64_t *stream) {
+  return allocate_for_flang(XCUF_DEVICE, bytes, stream);
+}
+
+static void *allocate_managed(size_t bytes, int64_t *stream) {
+  return allocate_for_flang(XCUF_MANAGED, bytes, stream);
+}
+
+static void release_for_flang(void *address) { xcuf_free_memory(address); }
+
+void _FortranACUFRegisterAllocator(void) {
+  flang_allocators[PINNED_INDEX] = (struct allocator){allocate_pinned, release_for_flang};
+  flang_allocators[DEVICE_INDEX] = (struct allocator){allocate_device, release_for_flang};
+  flang_allocators[MANAGED_INDEX] = (struct allocator){allocate_managed, release_for_flang};
+  flang_allocators[UNIFIED_INDEX] = (struct allocator){allocate_managed, release_for_flang};
+}
+
+void _FortranACUFInit(void) { _FortranACUFRegisterAllocator(); }
+
+/* ---- Arrays ---------------------------------------------------------------------------------- */
+
+enum { INDEX_MASK = 0xe };
+
+static int allocator_index(const xcuf_descriptor *array) {
+  return (array->extra & INDEX_MASK) >> 1;
+}
+
+static xcuf_memory memory_of(const xcuf_descriptor *array, xcuf_memory fallback) {
+  _Static_assert((int)XCUF_PINNED == PINNED_INDEX && (int)XCUF_DEVICE == DEVICE_INDEX &&
+                     (int)XCUF_MANAGED == MANAGED_INDEX,
+                 "a kind of memory is its allocator's index");
+  int index = allocator_index(array);
+  if (index == DEFAULT_INDEX) return fallback;
+  return index < UNIFIED_INDEX ? (xcuf_memory)index : XCUF_MANAGED;
+}
+
+/* Default-initializes one element on the host, and repeats it on the device. */
+static int initialize_on_device(const xcuf_descriptor *array, const char *file, int line) {
+  size_t bytes = array->element_bytes;
+  char *element = xcuf_new(2, bytes), *untouched = element + bytes;
+  memset(element, 0xa5, 2 * bytes);
+  xcuf_descriptor_storage scalar = {0};
+  memcpy(&scalar, array, sizeof *array);
+  memcpy(scalar.bytes + sizeof *array, &array->dim[array->rank], XCUF_ADDENDUM_BYTES);
+  scalar.descriptor.base = element;
+  scalar.descriptor.rank = 0;
+  _FortranAInitialize(&scalar.descriptor, file, line);
+  int error = XCUF_Success;
+  if (memcmp(element, untouched, bytes) != 0)
+    error = xcuf_fill_array(array, element, xcuf_stream_or_default(NULL));
+  free(element);
+  return error;
+}
+
+int xcuf_allocate_array(xcuf_descriptor *array, xcuf_memory kind, unsigned flags, const char *file,
+                        int line) {
+  size_t bytes = xcuf_set_strides(array);
+  void *address = NULL;
+  if (kind == XCUF_HOST) {
+    if (bytes <= PTRDIFF_MAX) address = malloc(bytes ? bytes : 1);
+    if (!address) return XCUF_ErrorMemoryAllocation;
+  } else {
+    int error = xcuf_allocate_memory(kind, bytes, flags, &address);
+    if (error) return error;
+  }
+  array->base = address;
+  array->extra = (unsigned char)((array->extra & ~INDEX_MASK) | kind << 1);
+  int error = XCUF_Success;
+  if (xcuf_derived_type(array)) {
+    if (kind == XCUF_DEVICE)
+      error = initialize_on_device(array, file, line);
+    else
+      _FortranAInitialize(array, file, line);
+  }
+  _FortranACUFSyncGlobalDescriptor(array, file, line);
+  return error;
+}
+
+int xcuf_free_array(xcuf_descriptor *array, const char *file, int line) {
+  xcuf_allocation found;
+  int error = XCUF_Success;
+  if (xcuf_find_allocation(array->base, &found)) {
+    if (xcuf_derived_type(array) && found.kind != XCUF_DEVICE) _FortranADestroy(array);
+    error = xcuf_free_memory(array->base);
+  } else if (array->attribute == XCUF_CFI_attribute_pointer) {
+    return xcuf_record(XCUF_ErrorInvalidValue);
+  } else if (allocator_index(array) == DEFAULT_INDEX) {
+    if (xcuf_derived_type(array)) _FortranADestroy(array);
+    free(array->base);
+  } /* Otherwise cudaDeviceReset has freed it. */
+  array->base = NULL;
+  _FortranACUFSyncGlobalDescriptor(array, file, line);
+  return error;
+}
+
+/* Ends the program unless there is a stat=. */
+static int fail(int stat, const char *text, bool has_stat, const xcuf_descriptor *errmsg,
+                const char *file, int line) {
+  if (!has_stat) xcuf_fatal(file, line, "%s", text);
+  if (errmsg && errmsg->base) xcuf_to_fortran_text(errmsg->base, errmsg->element_bytes, text);
+  return stat;
+}
+
+static int allocate_or_fail(xcuf_descriptor *array, xcuf_memory kind, bool has_stat,
+                            const xcuf_descriptor *errmsg, const char *file, int line) {
+  int error = xcuf_allocate_array(array, kind, 0, file, line);
+  if (!error) return 0;
+  char text[256];
+  xcuf_explain_allocation(text, sizeof text, kind, xcuf_set_strides(array), error);
+  return fail(XCUF_CFI_ERROR_MEM_ALLOCATION, text, has_stat, errmsg, file, line);
+}
+
+void xcuf_reallocate_like(xcuf_descriptor *array, const xcuf_descriptor *model,
+                          xcuf_memory fallback, const char *file, int line) {
+  xcuf_memory kind = memory_of(array, fallback);
+  if (array->base) xcuf_require(xcuf_free_array(array, file, line), "reallocation", file, line);
+  for (int i = 0; i < array->rank; i++) array->dim[i] = model->dim[i];
+  /* Only a deferred length is still 0 here. */
+  if (array->element_bytes == 0) array->element_bytes = model->element_bytes;
+  allocate_or_fail(array, kind, false, NULL, file, line);
+}
+
+/* ---- The statements -------------------------------------------------------------------------- */
+
+int _FortranACUFAllocatableAllocate(xcuf_descriptor *array, int64_t *stream, bool *pinned,
+                                    bool has_stat, const xcuf_descriptor *errmsg, const char *file,
+                                    int line, bool on_device) {
+  if (pinned) *pinned = false;
+  if (array->base && array->attribute != XCUF_CFI_attribute_pointer)
+    return fail(XCUF_CFI_ERROR_BASE_ADDR_NOT_NULL, "the variable is already allocated", has_stat,
+                errmsg, file, line);
+  xcuf_memory kind = memory_of(array, on_device ? XCUF_DEVICE : XCUF_MANAGED);
+  int stat = allocate_or_fail(array, kind, has_stat, errmsg, file, line);
+  if (stat) return stat;
+  if (pinned) *pinned = kind == XCUF_PINNED;
+  if (stream) xcuf_associate_stream(array->base, *stream);
+  return 0;
+}
+
+int _FortranACUFAllocatableAllocateSource(xcuf_descriptor *array, const xcuf_descriptor *source,
+                                          int64_t *stream, bool *pinned, bool has_stat,
+                                          const xcuf_descriptor *errmsg, const char *file, int line,
+                                          bool source_on_device) {
+  int stat =
+      _FortranACUFAllocatableAllocate(array, stream, pinned, has_stat, errmsg, file, line, false);
+  if (stat) return stat;
+  bool on_host = !source_on_device && allocator_index(array) != DEVICE_INDEX;
+  if (on_host && xcuf_derived_type(array))
+    _FortranAAssignTemporary(array, source, file, line); /* copies allocatable components too */
+  else
+    _FortranACUFDataTransferDescDescNoRealloc(
+        array, (xcuf_descriptor *)source,
+        source_on_device ? XCUF_DEVICE_TO_DEVICE : XCUF_HOST_TO_DEVICE, file, line);
+  return 0;
+}
+
+int _FortranACUFAllocatableDeallocate(xcuf_descriptor *array, bool has_stat,
+                                      const xcuf_descriptor *errmsg, const char *file, int line) {
+  if (!array->base)
+    return fail(XCUF_CFI_ERROR_BASE_ADDR_NULL, "the variable to deallocate is not allocated",
+                has_stat, errmsg, file, line);
+  int error = xcuf_free_array(array, file, line);
+  if (!error) return 0;
+  const char *text = array->base ? "the pointer to deallocate does not point to a whole allocation"
+                                 : xcuf_error_text(error);
+  return fail(XCUF_CFI_INVALID_DESCRIPTOR, text, has_stat, errmsg, file, line);
+}
+
+#define SAME_AS(name) __attribute__((alias(#name)))
+xcuf_allocate _FortranACUFAllocatableAllocateSync SAME_AS(_FortranACUFAllocatableAllocate);
+xcuf_allocate _FortranACUFPointerAllocate SAME_AS(_FortranACUFAllocatableAllocate);
+xcuf_allocate _FortranACUFPointerAllocateSync SAME_AS(_FortranACUFAllocatableAllocate);
+xcuf_allocate_source _FortranACUFAllocatableAllocateSourceSync
+    SAME_AS(_FortranACUFAllocatableAllocateSource);
+xcuf_allocate_source _FortranACUFPointerAllocateSource
+    SAME_AS(_FortranACUFAllocatableAllocateSource);
+xcuf_allocate_source _FortranACUFPointerAllocateSourceSync
+    SAME_AS(_FortranACUFAllocatableAllocateSource);

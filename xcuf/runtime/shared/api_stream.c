@@ -1,0 +1,87 @@
+/* cudafor: streams and events. */
+#include "api.h"
+
+int xcuf_cudaStreamCreateWithPriority(int64_t *stream, int flags, int priority) {
+  return xcuf_record(xcuf_device()->stream_create((unsigned)flags, priority, stream));
+}
+
+int xcuf_cudaStreamCreateWithFlags(int64_t *stream, int flags) {
+  return xcuf_cudaStreamCreateWithPriority(stream, flags, 0);
+}
+
+int xcuf_cudaStreamCreate(int64_t *stream) { return xcuf_cudaStreamCreateWithFlags(stream, 0); }
+
+int xcuf_cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+  return xcuf_record(xcuf_device()->stream_priorities(least, greatest));
+}
+
+int xcuf_cudaStreamDestroy(int64_t stream) {
+  if (stream >= 0 && stream <= XCUF_StreamPerThread)
+    return xcuf_record(XCUF_ErrorInvalidResourceHandle);
+  /* Later assignments would otherwise hand the driver a dangling handle. */
+  for (int device = 0; device < XCUF_MAX_DEVICES; device++)
+    if (xcuf_host.default_stream[device] == stream) xcuf_host.default_stream[device] = 0;
+  xcuf_forget_stream(stream);
+  return xcuf_record(xcuf_device()->stream_destroy(stream));
+}
+
+int xcuf_cudaStreamQuery(int64_t stream) {
+  return xcuf_record(xcuf_device()->stream_query(stream));
+}
+
+int xcuf_cudaStreamSynchronize(xcuf_optional stream) {
+  return xcuf_record(xcuf_device()->stream_synchronize(xcuf_optional_stream(stream)));
+}
+
+int xcuf_cudaStreamWaitEvent(int64_t stream, void *const *event, xcuf_optional flags) {
+  return xcuf_record(xcuf_device()->stream_wait(stream, *event, (unsigned)xcuf_value_or(flags, 0)));
+}
+
+int xcuf_cudaforSetDefaultStream(int64_t stream) {
+  xcuf_host.default_stream[xcuf_host.device] = stream;
+  return XCUF_Success;
+}
+
+int xcuf_cudaforSetArrayStream(xcuf_data array, int64_t stream) {
+  return xcuf_record(xcuf_associate_stream(xcuf_data_address(array), stream));
+}
+
+int64_t xcuf_cudaforGetDefaultStream(xcuf_optional array) {
+  xcuf_allocation found;
+  if (array && xcuf_find_enclosing_allocation(xcuf_data_address(array), &found) && found.has_stream)
+    return found.stream;
+  return xcuf_stream_or_default(NULL);
+}
+
+int xcuf_cudaEventCreateWithFlags(void **event, int flags) {
+  return xcuf_record(xcuf_device()->event_create((unsigned)flags, event));
+}
+
+int xcuf_cudaEventCreate(void **event) { return xcuf_cudaEventCreateWithFlags(event, 0); }
+
+int xcuf_cudaEventDestroy(void *const *event) {
+  return xcuf_record(xcuf_device()->event_destroy(*event));
+}
+
+int xcuf_cudaEventRecord(void *const *event, xcuf_optional stream) {
+  return xcuf_record(xcuf_device()->event_record(*event, xcuf_optional_stream(stream)));
+}
+
+int xcuf_cudaEventQuery(void *const *event) {
+  return xcuf_record(xcuf_device()->event_query(*event));
+}
+
+int xcuf_cudaEventSynchronize(void *const *event) {
+  return xcuf_record(xcuf_device()->event_synchronize(*event));
+}
+
+int xcuf_cudaEventElapsedTime(float *time, void *const *start, void *const *end) {
+  return xcuf_record(xcuf_device()->event_elapsed(*start, *end, time));
+}
+
+int xcuf_cudaEventElapsedTime_double(double *time, void *const *start, void *const *end) {
+  float single;
+  int error = xcuf_cudaEventElapsedTime(&single, start, end);
+  if (!error) *time = single;
+  return error;
+}
