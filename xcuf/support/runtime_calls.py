@@ -89,3 +89,9 @@ ASSIGN = EntryPoint("_FortranAAssign", (_BOX_ADDRESS, ANY_BOX, *POSITION))
 PLAIN_DEALLOCATE = EntryPoint("_FortranAAllocatableDeallocate", DEALLOCATE.inputs, i32)
 INITIALIZE = EntryPoint("_FortranAInitialize", (ANY_BOX, *POSITION))
 FATAL_ERROR = EntryPoint("_FortranAReportFatalUserError", (_TEXT, *POSITION))
+
+# xcuf's own, for kernel loops. Device code calls ON_GPU too, where a back end makes it a constant.
+ON_GPU = EntryPoint("xcuf_on_gpu", (), i32)
+RESIDENT_BLOCKS = EntryPoint("xcuf_resident_blocks", (ADDRESS, i64), i64)
+PARTIALS = EntryPoint("xcuf_partials", (i64, *POSITION), ADDRESS)
+READ_PARTIALS = EntryPoint("xcuf_read_partials", (i64, STREAM, *POSITION), ADDRESS)

@@ -14,7 +14,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewri
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from xcuf.dialects import cuf, fir, func, gpu
-from xcuf.dialects.fir.type_queries import fortran_element_type
+from xcuf.dialects.fir.type_queries import fortran_element_type, is_trivial
 from xcuf.support.device_code import (
     DEVICE_KINDS,
     REFERENCES,
@@ -23,12 +23,14 @@ from xcuf.support.device_code import (
     referenced_symbol,
 )
 from xcuf.support.rewriting import apply_patterns, walk
-from xcuf.support.variables import declared_name, origin_of, unused_views
+from xcuf.support.variables import declared_name, is_declare, origin_of, unused_views
 from xcuf.syntax.diagnostics import error_at
 from xcuf.syntax.symbols import SymbolTables
 
-# Flang's mangling has capitals for its markers only: M module, E variable, T type, K kind.
-_MODULE_VARIABLE = re.compile(r"_QM(?!__fortran_builtins)[^A-Z]+(?:S[^A-Z]+)*E([a-z][^A-Z]*)")
+# Flang's mangling has capitals for its markers only: M module, E variable, EC constant, T type.
+_MODULE = r"_QM(?!__fortran_builtins)[^A-Z]+(?:S[^A-Z]+)*"
+_MODULE_VARIABLE = re.compile(_MODULE + "E([a-z][^A-Z]*)")
+_MODULE_CONSTANT = re.compile(_MODULE + "EC[^A-Z]+")
 _TYPE_NAME = re.compile(r"(_Q.*)T([^A-Z]+)((?:KN?\d+)*)")
 
 _DESCRIBING_OPS = (fir.EmboxOp, fir.ReboxOp, fir.TypeDescOp)
@@ -57,9 +59,11 @@ def _needed_symbols(code: Operation) -> Iterator[tuple[str, Operation]]:
 
 
 def _is_table(op: fir.GlobalOp) -> bool:
-    """An array constant. Device code of any file may index it."""
+    """A constant that is not folded into its uses, so that device code of any file may read it."""
+    if op.constant is None or not op.is_initialized or is_trivial(op.type):
+        return False
     is_dense = op.init_val is not None and op.init_val.name == "dense"
-    return op.constant is not None and is_dense and isinstance(op.type, fir.SequenceType)
+    return is_dense or _MODULE_CONSTANT.fullmatch(op.sym_name.data) is not None
 
 
 def _is_host_data(op: fir.GlobalOp) -> bool:
@@ -122,7 +126,7 @@ class _Needs:
         """Flang declares all of a module's variables in its procedures. Unused host ones go."""
         if not isinstance(symbol, fir.GlobalOp) or has_device_copy(symbol):
             return False
-        if views := unused_views(address.result):
+        if (views := unused_views(address.result)) and any(map(is_declare, views)):
             for op in (*views, address):
                 Rewriter.erase_op(op)
             return True

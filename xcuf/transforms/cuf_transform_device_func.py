@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import DenseArrayBase, IntegerAttr, ModuleOp, StringAttr, UnitAttr, i32
+from xdsl.dialects.builtin import DenseArrayBase, IntegerAttr, ModuleOp, UnitAttr, i32
 from xdsl.ir import Attribute, Block, Operation, Region
 from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
@@ -65,7 +65,6 @@ def _device_declaration(function: func.FuncOp) -> func.FuncOp:
     if cuf.proc_kind(function) in KERNEL_KINDS:
         del declaration.attributes[cuf.PROC_ATTR]
         declaration.attributes[gpu.KERNEL_ATTR] = UnitAttr()
-        declaration.sym_visibility = StringAttr("nested")
     return declaration
 
 

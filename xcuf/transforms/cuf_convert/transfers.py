@@ -181,8 +181,8 @@ class _Transfer:
         builder, type = self.builder, unwrap_ref(address.type)
         # The declaration's shape has the lower bounds, which a reallocated left side takes over.
         shape = _declared_shape(address)
-        if shape is None and box_rank(type):
-            extents = _constant_extents(address) or self._extents(address)
+        if shape is None and box_rank(type) and not _constant_extents(address):
+            extents = self._extents(address)
             values = [builder.integer(n) if isinstance(n, int) else n for n in extents]
             shape = builder.value(fir.ShapeOp(values))
         lengths = self._lengths(address, fortran_element_type(type))
