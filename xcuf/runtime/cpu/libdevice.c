@@ -1,4 +1,5 @@
 /* The CPU's versions of the libdevice functions that Flang's `cudadevice` module binds to. */
+#define _GNU_SOURCE
 #include <fenv.h>
 #include <math.h>
 #include <stdint.h>

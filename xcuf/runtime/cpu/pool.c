@@ -1,6 +1,7 @@
 /* The thread pool. The caller opens a job and works on it; workers join if they notice in time.
  * The caller waits only for those that have joined, so a short job costs no wake-up, and a worker
  * that the system has descheduled delays nobody. */
+#define _GNU_SOURCE
 #include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
