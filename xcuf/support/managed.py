@@ -16,14 +16,9 @@ from xcuf.support.builder import FirBuilder
 _ADDRESS = fir.LLVMPointerType(i8)
 
 
-def is_defined_here(variable: fir.GlobalOp) -> bool:
-    """Whether this file gives the global its storage, and does not merely declare it."""
-    return "initVal" in variable.properties or variable.regions[0].first_block is not None
-
-
 def has_companion(variable: fir.GlobalOp) -> bool:
     """An allocatable or a pointer has none: its descriptor already points at the one copy."""
-    is_managed = data_kind(variable) is DataKind.MANAGED and "constant" not in variable.properties
+    is_managed = data_kind(variable) is DataKind.MANAGED and variable.constant is None
     return is_managed and not isinstance(variable.type, fir.BaseBoxType)
 
 
@@ -36,13 +31,11 @@ def companion_of(builder: FirBuilder, variable: fir.GlobalOp) -> fir.GlobalOp:
     name = companion_name(variable.sym_name.data)
     if isinstance(found := builder.lookup(name), fir.GlobalOp):
         return found
-    if not is_defined_here(variable):
+    if not variable.is_initialized:
         return builder.add_symbol(fir.GlobalOp(name, _ADDRESS))
     null = fir.ZeroOp(_ADDRESS)
-    companion = fir.GlobalOp(name, _ADDRESS, body=Region(Block([null, fir.HasValueOp(null)])))
-    if linkage := variable.properties.get("linkName"):
-        companion.properties["linkName"] = linkage
-    return builder.add_symbol(companion)
+    initializer = Region(Block([null, fir.HasValueOp(null)]))
+    return builder.add_symbol(fir.GlobalOp(name, _ADDRESS, initializer, linkage=variable.linkage))
 
 
 def managed_address(builder: FirBuilder, variable: fir.GlobalOp) -> SSAValue:

@@ -3,6 +3,7 @@
 from xdsl.ir import Dialect
 
 from xcuf.dialects.cuf.kernels import (
+    CONSTRUCTOR,
     DEVICE_MODULE,
     KernelLaunchOp,
     KernelOp,
@@ -39,6 +40,7 @@ from xcuf.dialects.cuf_attrs import (
 
 __all__ = [
     "CLUSTER_DIMS_ATTR",
+    "CONSTRUCTOR",
     "DATA_ATTR",
     "DEVICE_MODULE",
     "DIALECT",

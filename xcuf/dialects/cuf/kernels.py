@@ -47,6 +47,8 @@ from xcuf.syntax.symbols import SymbolTables
 
 DEVICE_MODULE = "cuda_device_mod"
 """The name of the `gpu.module` that holds a file's device code."""
+CONSTRUCTOR = "__cudaFortranConstructor"
+"""The name of the function that registers that module when the program starts."""
 
 # The llvm and gpu dialects are known by name here, so that host code loads neither.
 _POINTER = Described("LLVM pointer type", lambda type: type.name == "llvm.ptr")
