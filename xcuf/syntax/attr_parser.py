@@ -24,6 +24,7 @@ from xdsl.dialects.builtin import (
     UnknownLoc,
 )
 from xdsl.ir import Attribute, Data, ParametrizedAttribute
+from xdsl.utils.exceptions import VerifyException
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from xcuf.syntax import dense
@@ -160,7 +161,10 @@ class AttributeParser(TokenParser):
         if issubclass(cls, Data):
             # xDSL would call the constructor, which may take other arguments than the data.
             return cls.new(cls.parse_parameter(self))
-        return self._parse_dialect_type_or_attribute_body(name, is_type, False, None)
+        try:
+            return self._parse_dialect_type_or_attribute_body(name, is_type, False, None)
+        except VerifyException as error:
+            self.raise_error(str(error), token.span)
 
     def parse_optional_attribute(self) -> Attribute | None:
         token = self._state.current_token
