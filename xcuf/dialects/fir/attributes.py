@@ -161,11 +161,10 @@ class LocationKindArrayAttr(Data[tuple[LocationKind, ...]], OpaqueSyntaxAttribut
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> tuple[LocationKind, ...]:
-        return tuple(
-            parser.parse_comma_separated_list(
-                parser.Delimiter.SQUARE, lambda: parser.parse_str_enum(LocationKind)
-            )
-        )
+        def parse_kind() -> LocationKind:
+            return LocationKindAttr.parse_parameter(parser)
+
+        return tuple(parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parse_kind))
 
     def print_parameter(self, printer: Printer) -> None:
         printer.print_string(f"[{', '.join(f' {kind}' for kind in self.data)}]")
@@ -186,7 +185,7 @@ class LocalitySpecifierTypeAttr(Data[Locality], OpaqueSyntaxAttribute):
     def parse_parameter(cls, parser: AttrParser) -> Locality:
         for text in ("{", "type", "="):
             parser.parse_characters(text)
-        locality = parser.parse_str_enum(Locality)
+        locality = parser.parse_str_enum(Locality)  # pyright: ignore[reportArgumentType]
         parser.parse_punctuation("}")
         return locality
 

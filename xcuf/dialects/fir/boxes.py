@@ -321,6 +321,9 @@ class UnboxProcOp(MlirOp):
     def __init__(self, boxproc: Value, func_type: FunctionType, host_type: Attribute) -> None:
         super().__init__(operands=[boxproc], result_types=[func_type, host_type])
 
+    def result_names(self) -> Sequence[str]:
+        return ("", "refTuple")
+
     def verify_(self) -> None:
         is_tuple = isinstance(queries.unwrap_ref(self.ref_tuple.type), TupleType)
         require(is_tuple, "second output argument has bad type")

@@ -28,27 +28,9 @@ from xcuf.syntax.op import MlirOp, Types
 
 __all__ = ["AddcOp", "CmpcOp", "ComplexArithmeticOp", "DivcOp", "MulcOp", "NegcOp", "SubcOp"]
 
-_PREDICATE = IntegerEnum(
-    (
-        "false",
-        "oeq",
-        "ogt",
-        "oge",
-        "olt",
-        "ole",
-        "one",
-        "ord",
-        "ueq",
-        "ugt",
-        "uge",
-        "ult",
-        "ule",
-        "une",
-        "uno",
-        "true",
-    ),
-    quoted=True,
-)
+_ORDERED = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord")
+_UNORDERED = ("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true")
+_PREDICATE = IntegerEnum(_ORDERED + _UNORDERED, quoted=True)
 
 
 def _verify_same_types(op: Operation) -> None:

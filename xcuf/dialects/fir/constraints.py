@@ -50,6 +50,7 @@ def named_attr(summary: str, name: str) -> Spelled[Attribute]:
     return Spelled(summary, lambda attr: attr.name == name)
 
 
+AnyFirType = Described("FIR dialect type", lambda t: t.name.rpartition(".")[0] in ("", "fir"))
 AnyIntegerType = AnyIntegerLike = Described(
     "any integer",
     lambda t: isinstance(t, (*INTEGER_TYPES, types.UnsignedType)) or _is_signless(_scalar(t)),

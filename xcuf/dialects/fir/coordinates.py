@@ -35,6 +35,7 @@ from xcuf.dialects.fir.common import (
 )
 from xcuf.dialects.fir.constraints import (
     AnyCoordinateType,
+    AnyFirType,
     AnyIntegerType,
     AnyRefOrBox,
     AnyShapeOrShiftType,
@@ -66,7 +67,7 @@ class _MemberIndexOp(MlirOp):
     RESULT_TYPE: ClassVar[Attribute]
 
     typeparams = var_operand_def(AnyIntegerType)
-    result = result_def()
+    result = result_def(AnyFirType)
     field_id = prop_def(StringAttr)
     on_type = prop_def(TYPE_ATTR)
 

@@ -38,6 +38,7 @@ from xcuf.dialects.fir.common import (
     type_of,
 )
 from xcuf.dialects.fir.constraints import (
+    AnyFirType,
     AnyIntegerType,
     AnyReferenceLike,
     AnyShapeType,
@@ -49,6 +50,7 @@ from xcuf.dialects.fir.types import (
     BoxType,
     CharacterType,
     HeapType,
+    PointerType,
     RankedType,
     RecordType,
     ReferenceType,
@@ -87,6 +89,7 @@ class AllocationOp(MlirOp):
     """Allocates an `in_type`. The operands give the lengths and extents that it leaves open."""
 
     ADDRESS_TYPE: ClassVar[type[ReferenceType | HeapType]]
+    FORBIDDEN_TYPES: ClassVar[tuple[type[Attribute], ...]]
 
     typeparams = var_operand_def(AnyIntegerType)
     shape = var_operand_def(AnyIntegerType)
@@ -139,12 +142,9 @@ class AllocationOp(MlirOp):
             "in_type": in_type,
             custom.OPERAND_SEGMENTS: custom.segment_sizes(len(typeparams), len(shape)),
         }
-        try:
-            require(cls.ADDRESS_TYPE is ReferenceType or not isinstance(in_type, FunctionType), "")
-            address = cls.ADDRESS_TYPE(in_type)
-        except VerifyException:
+        if isinstance(in_type, cls.FORBIDDEN_TYPES):
             parser.raise_error(f"invalid allocate type: '{in_type}'", start)
-        return custom.create_op(cls, entries, [*typeparams, *shape], [address])
+        return custom.create_op(cls, entries, [*typeparams, *shape], [cls.ADDRESS_TYPE(in_type)])
 
     def print(self, printer: Printer) -> None:
         print_parts(printer, " ", self.in_type)
@@ -163,6 +163,7 @@ class AllocaOp(AllocationOp):
     name = "fir.alloca"
 
     ADDRESS_TYPE: ClassVar = ReferenceType
+    FORBIDDEN_TYPES: ClassVar = (ReferenceType,)
 
     result = result_def(IsReference)
     pinned = opt_prop_def(UnitAttr)
@@ -175,6 +176,7 @@ class AllocMemOp(AllocationOp):
     name = "fir.allocmem"
 
     ADDRESS_TYPE: ClassVar = HeapType
+    FORBIDDEN_TYPES: ClassVar = (ReferenceType, HeapType, PointerType, FunctionType)
 
     result = result_def(IsHeap)
 
@@ -207,7 +209,7 @@ class LoadOp(_AccessOp):
     name = "fir.load"
 
     memref = operand_def(AnyReferenceLike)
-    result = result_def()
+    result = result_def(AnyFirType)
 
     assembly_format = "$memref attr-dict `:` type($memref)"
     traits = traits_def(ReadsOperand())

@@ -168,8 +168,8 @@ def constant_rows(type: SequenceType) -> int:
 
 
 def is_unknown_size_box(type: Attribute) -> bool:
-    """Whether the size of the descriptor itself depends on a rank or a type that is unknown."""
-    return is_box(type) and (type.is_assumed_rank or isinstance(type.entity_type, builtin.NoneType))
+    """Whether the size of the descriptor itself depends on a rank that is unknown."""
+    return is_box(type) and type.is_assumed_rank
 
 
 def is_pointer(type: Attribute) -> bool:

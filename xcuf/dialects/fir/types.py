@@ -206,7 +206,10 @@ class VoidType(ParametrizedAttribute, TypeAttribute):
 
 @dataclass(frozen=True, init=False)
 class WrapperType(ParametrizedAttribute, TypeAttribute):
-    """A type that is built around one other type."""
+    """A type that is built around one other type.
+
+    Flang's parser restricts the element of only `!fir.ref`, `!fir.box` and `!fir.class`.
+    """
 
     element_type: Attribute
 
@@ -215,11 +218,6 @@ class WrapperType(ParametrizedAttribute, TypeAttribute):
 
     def with_element_type(self, element_type: Attribute) -> Self:
         return self.new((element_type, *self.parameters[1:]))
-
-    def verify(self) -> None:
-        noun, forbidden = _FORBIDDEN_ELEMENTS.get(type(self), ("", ()))
-        if isinstance(self.element_type, forbidden):
-            raise VerifyException(f"cannot build {noun} type: '{self.element_type}'")
 
     @classmethod
     def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
@@ -265,6 +263,11 @@ class ReferenceType(MaybeVolatileType):
 
     name = "fir.ref"
 
+    def verify(self) -> None:
+        element = self.element_type
+        if isinstance(element, (*_NOT_DATA, ReferenceType)) and not isinstance(element, ShiftType):
+            raise VerifyException(f"cannot build a reference to type: '{element}'")
+
 
 @irdl_attr_definition(init=False)
 class PointerType(WrapperType):
@@ -299,11 +302,6 @@ class BoxProcType(WrapperType):
     """A procedure, with its host's variables if it is internal."""
 
     name = "fir.boxproc"
-
-    def verify(self) -> None:
-        procedure = self.element_type
-        if not isinstance(procedure, builtin.FunctionType | ReferenceType):
-            raise VerifyException(f"invalid type for boxproc: '{procedure}'")
 
 
 class BaseBoxType(MaybeVolatileType):
@@ -345,12 +343,23 @@ class BoxType(BaseBoxType):
 
     name = "fir.box"
 
+    def verify(self) -> None:
+        if isinstance(self.element_type, BaseBoxType):
+            raise VerifyException(f"invalid element type '{self.element_type}'")
+
 
 @irdl_attr_definition(init=False)
 class ClassType(BaseBoxType):
     """A descriptor of a polymorphic entity."""
 
     name = "fir.class"
+
+    def verify(self) -> None:
+        element = self.element_type
+        builtins = builtin.IntegerType | builtin.ComplexType | builtin.NoneType
+        own = RecordType | CharacterType | LogicalType | SequenceType | HeapType | PointerType
+        if not isinstance(element, builtins | own) and element.name not in FORMATS:
+            raise VerifyException(f"invalid element type '{element}'")
 
 
 @irdl_attr_definition(init=False)
@@ -425,11 +434,6 @@ class VectorType(WrapperType):
     @property
     def length(self) -> int:
         return self.count.data
-
-    def verify(self) -> None:
-        element = self.element_type
-        if element.name not in FORMATS and not isinstance(element, INTEGER_TYPES):
-            raise VerifyException(f"cannot build a vector of type '{element}'")
 
     @classmethod
     def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
@@ -578,15 +582,3 @@ BOX_TYPES = (BaseBoxType, BoxCharType, BoxProcType)
 INTEGER_TYPES = (builtin.IntegerType, builtin.IndexType, IntegerType)
 
 _NOT_DATA = (RankedType, FieldType, LenType, TypeDescType)
-_NOT_REFERABLE = (ShapeType, ShapeShiftType, SliceType, FieldType, LenType, TypeDescType)
-_PLAIN_BOXES = (BoxType, BoxCharType, BoxProcType)
-_NOT_POINTEES = (*_NOT_REFERABLE, *_PLAIN_BOXES, HeapType, PointerType, ReferenceType)
-_FORBIDDEN_ELEMENTS: dict[type[WrapperType], tuple[str, tuple[type[Attribute], ...]]] = {
-    ReferenceType: ("a reference to", (*_NOT_REFERABLE, ReferenceType)),
-    PointerType: ("a pointer to", _NOT_POINTEES),
-    HeapType: ("a heap pointer to", _NOT_POINTEES),
-    TypeDescType: ("a type descriptor of", (*_NOT_DATA, *_PLAIN_BOXES, ReferenceType)),
-    BoxType: ("a box of", (BaseBoxType,)),
-    ClassType: ("a class of", (*BOX_TYPES, *_NOT_DATA, ReferenceType)),
-    SequenceType: ("an array of", (*_NOT_POINTEES, ShiftType, SequenceType)),
-}

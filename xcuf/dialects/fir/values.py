@@ -31,7 +31,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from xcuf.dialects.fir import type_queries as queries
 from xcuf.dialects.fir.common import INDEX, SIGNATURE, Value, print_parts, require, type_of
-from xcuf.dialects.fir.constraints import AnyCompositeLike, AnyRefOrBox, IsSequence
+from xcuf.dialects.fir.constraints import AnyCompositeLike, AnyFirType, AnyRefOrBox, IsSequence
 from xcuf.dialects.fir.types import (
     BoxProcType,
     BoxType,
@@ -92,10 +92,6 @@ def _is_address(type: Attribute) -> bool:
     return queries.is_ref_like(type) or is_other_address or type.name == "llvm.ptr"
 
 
-def _is_integral(type: Attribute) -> bool:
-    return queries.is_integer(type) or isinstance(type, LogicalType)
-
-
 def _vector_shape(type: Attribute) -> tuple[Any, ...]:
     """What two vectors must share to be convertible. The sign of integers is left out."""
     assert isinstance(type, VectorType | builtin.VectorType)
@@ -109,7 +105,8 @@ def can_be_converted(source: Attribute, target: Attribute) -> bool:
     pair = (source, target)
     if (
         source == target
-        or all(_is_integral(type) or _is_address(type) for type in pair)
+        or all(queries.is_integer(type) or _is_address(type) for type in pair)
+        or all(queries.is_integer(type) or isinstance(type, LogicalType) for type in pair)
         or all(queries.is_integer(type) or queries.is_real(type) for type in pair)
         or all(map(queries.is_complex, pair))
         or all(isinstance(type, BoxProcType) for type in pair)
@@ -180,7 +177,7 @@ class NoReassocOp(MlirOp):
     name = "fir.no_reassoc"
 
     val = operand_def()
-    result = result_def()
+    result = result_def(AnyFirType)
 
     assembly_format = "$val attr-dict `:` type($val)"
     traits = traits_def(NoMemoryEffect())
@@ -305,7 +302,7 @@ class ExtractValueOp(_PartOp):
     name = "fir.extract_value"
 
     adt = operand_def(AnyCompositeLike)
-    result = result_def()
+    result = result_def(AnyFirType)
 
     assembly_format = "$adt `,` $coor" + SIGNATURE
 

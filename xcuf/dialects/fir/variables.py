@@ -59,6 +59,7 @@ from xcuf.dialects.fir.constraints import (
     AnyShapeOrShiftType,
 )
 from xcuf.dialects.fir.types import (
+    BoxCharType,
     CharacterType,
     DummyScopeType,
     RankedType,
@@ -75,10 +76,10 @@ __all__ = ["AbsentOp", "DeclareOp", "DummyScopeOp", "PackArrayOp", "UnpackArrayO
 _DUMMY_SCOPE = one_of("Dummy scope type", DummyScopeType)
 
 
-def _verify_lengths(memory: Attribute, count: int) -> None:
+def _verify_lengths(memory: Attribute, entity: Attribute, count: int) -> None:
     has_box = queries.is_box(queries.unwrap_ref(memory))
-    match queries.fortran_element_type(memory):
-        case CharacterType():
+    match queries.unwrap_sequence(entity):
+        case CharacterType() | BoxCharType():
             require(count <= 1, "of character entity must have at most one length parameter")
             require(
                 count or has_box,
@@ -97,8 +98,8 @@ def _verify_lengths(memory: Attribute, count: int) -> None:
             require(not count, message)
 
 
-def _verify_shape(memory: Attribute, shape: Attribute | None) -> None:
-    if (array := queries.unwrap_until_sequence(memory)) is None:
+def _verify_shape(memory: Attribute, entity: Attribute, shape: Attribute | None) -> None:
+    if not isinstance(entity, SequenceType):
         return
     if queries.is_box_address(memory):
         return require(shape is None, "for box address must not have a shape operand")
@@ -108,7 +109,7 @@ def _verify_shape(memory: Attribute, shape: Attribute | None) -> None:
         "shapeshift",
     )
     if isinstance(shape, RankedType):
-        require(shape.rank == array.rank, "has conflicting shape and base operand ranks")
+        require(shape.rank == entity.rank, "has conflicting shape and base operand ranks")
 
 
 def _verify_storage(storage: SSAValue | None, offset: int) -> None:
@@ -119,6 +120,14 @@ def _verify_storage(storage: SSAValue | None, offset: int) -> None:
         raise VerifyException("storage must be a vector")
     require(block.has_constant_shape, "storage must have known extent")
     require(block.element_type == i8, "storage must be an array of i8 elements")
+
+
+def verify_declaration(op: Any) -> None:
+    """Checks a `fir.declare`, or an `hlfir.declare`, whose fields have the same names."""
+    entity = queries.entity_type(op.results[0].type)
+    _verify_lengths(op.memref.type, entity, len(op.typeparams))
+    _verify_shape(op.memref.type, entity, None if op.shape is None else op.shape.type)
+    _verify_storage(op.storage, op.storage_offset.value.data)
 
 
 @irdl_op_definition
@@ -173,9 +182,7 @@ class DeclareOp(MlirOp):
         return self.fortran_attrs is not None and flag in self.fortran_attrs
 
     def verify_(self) -> None:
-        _verify_lengths(self.memref.type, len(self.typeparams))
-        _verify_shape(self.memref.type, None if self.shape is None else self.shape.type)
-        _verify_storage(self.storage, self.storage_offset.value.data)
+        verify_declaration(self)
 
 
 @irdl_op_definition

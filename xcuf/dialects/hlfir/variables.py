@@ -52,7 +52,7 @@ from xcuf.dialects.fir.constraints import (
     AnyShapeOrShiftType,
     BoxOrClassType,
 )
-from xcuf.dialects.fir.variables import _verify_lengths, _verify_shape, _verify_storage
+from xcuf.dialects.fir.variables import verify_declaration
 from xcuf.dialects.hlfir import types
 from xcuf.syntax.op import MlirOp
 
@@ -150,9 +150,7 @@ class DeclareOp(MlirOp):
             self.skip_rebox is None or queries.is_box(self.memref.type),
             "skip_rebox attribute must only be set when the input is a box",
         )
-        _verify_lengths(self.memref.type, len(self.typeparams))
-        _verify_shape(self.memref.type, None if self.shape is None else self.shape.type)
-        _verify_storage(self.storage, self.storage_offset.value.data)
+        verify_declaration(self)
 
 
 @irdl_op_definition
