@@ -11,7 +11,9 @@ import xcuf
 
 
 def significant_lines(text):
-    return [line for line in text.splitlines() if line.strip() and not line.lstrip().startswith("//")]
+    return [
+        line for line in text.splitlines() if line.strip() and not line.lstrip().startswith("//")
+    ]
 
 
 def differences(path):

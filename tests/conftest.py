@@ -13,12 +13,19 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
 _flang = shutil.which(os.environ.get("XCUF_FLANG", "flang-22"))
-_folders = [sysconfig.get_path("scripts"), *([str(Path(_flang).resolve().parent)] if _flang else [])]
+_folders = [
+    sysconfig.get_path("scripts"),
+    *([str(Path(_flang).resolve().parent)] if _flang else []),
+]
 os.environ["PATH"] = os.pathsep.join([*_folders, os.environ["PATH"]])
 
 _NEEDS = {

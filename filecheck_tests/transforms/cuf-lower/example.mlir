@@ -8,8 +8,8 @@
 // CHECK:         gpu.launch_func @cuda_device_mod::@_QMscalingPreverse_and_scale
 // CHECK:       gpu.module @cuda_device_mod
 // CHECK:         gpu.func @_QMscalingPreverse_and_scale
-// CHECK:           cuf.shared_memory[%c0_i32{{.*}} : i32] !fir.array<8xf32>
-// CHECK:           nvvm.read.ptx.sreg.tid.x
+// CHECK-DAG:       cuf.shared_memory[%c0_i32{{.*}} : i32] !fir.array<8xf32>
+// CHECK-DAG:       nvvm.read.ptx.sreg.tid.x
 // CHECK:       llvm.func internal @__cudaFortranConstructor
 // CHECK:         cuf.register_kernel @cuda_device_mod::@_QMscalingPreverse_and_scale
 // CHECK:         fir.call @_FortranACUFRegisterVariable

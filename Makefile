@@ -1,0 +1,33 @@
+# Each target sets up .venv first. Only Python 3.11 or later and make are needed.
+
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: example test lint docs benchmarks clean
+
+example: .venv/.installed
+	$(BIN)/xcuf-opt --cuf-lower examples/scale.fir
+
+test: .venv/.installed
+	$(BIN)/lit --succinct --verbose filecheck_tests
+	$(BIN)/pytest --numprocesses auto --dist loadscope
+
+lint: .venv/.installed
+	$(BIN)/pip install --quiet --editable '.[lint]'
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright --pythonpath $(BIN)/python
+
+docs: .venv/.installed
+	$(BIN)/python docs/generate.py
+
+benchmarks: .venv/.installed
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python benchmarks/run.py
+
+clean:
+	rm -rf .venv build dist *.egg-info
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[test]'
+	touch $@
