@@ -58,3 +58,9 @@ def referenced_symbol(op: Operation) -> str | None:
     if isinstance(op, fir.CallOp | func.CallOp) and op.callee is not None:
         return op.callee.root_reference.data
     return op.value.root_reference.data if isinstance(op, func.ConstantOp) else None
+
+
+def source_name(function: func.FuncOp) -> str:
+    """The procedure's name in Fortran. Flang's mangling puts a capital P before it."""
+    name = function.sym_name.data
+    return name.rpartition("P")[2] if name.startswith("_Q") else name

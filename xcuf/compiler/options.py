@@ -1,0 +1,75 @@
+"""What a command line asks for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+FREE_FORM = (".cuf", ".f90", ".f95", ".f03", ".f08")
+FIXED_FORM = (".f", ".for", ".ftn")
+
+
+class Stage(StrEnum):
+    """What the build stops at. The value is the extension of the file that it writes."""
+
+    PREPROCESSED = "i"
+    FIR = "fir"
+    LLVM = "ll"
+    PTX = "ptx"
+    OBJECT = "o"
+    PROGRAM = "out"
+
+
+@dataclass
+class Options:
+    inputs: list[Path | str] = field(default_factory=list)
+    """Files, and as strings the linker's flags, whose order among the files matters."""
+    output: str | None = None
+    stage: Stage = Stage.PROGRAM
+    level: int | None = None
+    debug: bool = False
+    cuda: bool = False
+    """Whether files other than `.cuf` are CUDA Fortran too."""
+    preprocess: bool | None = None
+    module_folder: Path = Path()
+    source_flags: list[str] = field(default_factory=list)
+    """Flang's flags for reading source: search paths, macros, source form."""
+    code_flags: list[str] = field(default_factory=list)
+    """Flang's flags that bear on the code of host and CPU kernels alike."""
+    openmp: bool = False
+    fused_multiply_add: bool = True
+    """Whether kernels may contract `a*b + c`."""
+    wants_gpu: bool = False
+    """Whether `-gpu=` was given, which makes it an error to have no GPU code."""
+    gpu_targets: list[int] = field(default_factory=list)
+    """Compute capabilities, such as 80."""
+    own_codegen: bool = False
+    all_type_info: bool = False
+    verify: bool = False
+    info: bool = False
+    verbose: bool = False
+    show_help: bool = False
+    show_version: bool = False
+
+    @property
+    def sources(self) -> list[Path]:
+        return [path for path in self.inputs if isinstance(path, Path) and is_fortran(path)]
+
+    @property
+    def host_level(self) -> int:
+        return self.level or 0
+
+    @property
+    def device_level(self) -> int:
+        """As with NVIDIA's compilers, kernels are optimised unless the user says otherwise."""
+        if self.level is None:
+            return 0 if self.debug else 2
+        return self.level
+
+    def is_cuda(self, source: Path) -> bool:
+        return self.cuda or source.suffix.lower() == ".cuf"
+
+
+def is_fortran(path: Path) -> bool:
+    return path.suffix.lower() in FREE_FORM + FIXED_FORM

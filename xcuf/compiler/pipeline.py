@@ -1,0 +1,105 @@
+"""From the FIR of one source file to its object file. `translate` is the whole route."""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from xcuf import api
+from xcuf.compiler.back_ends import BackEnd, Cpu, Host, Unit
+from xcuf.compiler.errors import BuildError, failure
+from xcuf.compiler.options import Stage
+from xcuf.compiler.report import kernel_loop_report, shared_memory_report
+from xcuf.compiler.toolchain import Toolchain
+from xcuf.syntax.lexer import string_bytes
+from xcuf.syntax.limits import bulk_work
+from xcuf.transforms.cuf_gpu_convert_to_llvm import CufGpuConvertToLlvmPass
+from xcuf.transforms.cuf_lower import CufLowerPass
+from xcuf.transforms.drop_unused_declarations import DropUnusedDeclarationsPass
+from xcuf.transforms.repair_front_end import RepairFrontEndPass
+from xcuf.transforms.split_device_module import SplitDeviceModulePass, device_interfaces
+
+
+def translate(fir: Path, source: Path, stage: Stage, toolchain: Toolchain) -> Path:
+    """Gives the temporary file that holds what `stage` asks for."""
+    try:
+        with bulk_work():
+            return _Pipeline(toolchain, source, stage).translate(fir)
+    except api.XcufError as error:
+        raise BuildError(error.render() if error.position else f"{source}: {error}") from None
+
+
+def _take_device_module(host: ModuleOp) -> ModuleOp | None:
+    device = host.body.block.last_op
+    if not isinstance(device, ModuleOp):
+        return None
+    device.detach()
+    return device if device.body.block.first_op else None
+
+
+class _Pipeline:
+    def __init__(self, toolchain: Toolchain, source: Path, stage: Stage) -> None:
+        self.toolchain = toolchain
+        self.options = toolchain.options
+        self.source = source
+        self.stage = stage
+        self.ctx = api.new_context(allow_unregistered=self.options.openmp)
+
+    def translate(self, fir: Path) -> Path:
+        toolchain, options = self.toolchain, self.options
+        host = api.parse_file(fir, ctx=self.ctx, verify=options.verify, exact_floats=True)
+        self.run(host, [DropUnusedDeclarationsPass(), RepairFrontEndPass()])
+
+        # The library lowers all that is CUDA, and gathers the device code in a `gpu.module`.
+        interfaces = device_interfaces(host)
+        if options.is_cuda(self.source):
+            self.report(shared_memory_report(host))
+            self.run(host, [*CufLowerPass().steps(), CufGpuConvertToLlvmPass()])
+            self.report(kernel_loop_report(host))
+        if self.stage is Stage.FIR:
+            return self.write(host, "fir", debuginfo=options.debug)
+
+        # The host is not valid again until its registration is lowered.
+        self.run(host, [SplitDeviceModulePass(interfaces)], is_valid=False)
+        device = _take_device_module(host)
+
+        # Each form of the code is lowered in turn, while Flang compiles those before it.
+        if self.stage is Stage.PTX:
+            raise failure("this build of xcuf has no GPU back end")
+        key = hashlib.sha256(fir.read_bytes()).hexdigest()[:16]
+        unit = Unit(self.source, image=f"xcuf.image.{key}" if device else None)
+        forms: list[tuple[BackEnd, ModuleOp]] = [(Host(toolchain, unit), host)]
+        if device is not None:
+            forms.append((Cpu(toolchain, unit), device))
+        jobs = [self.start(back_end, module) for back_end, module in forms]
+        return toolchain.merge([job.result() for job in jobs])
+
+    def run(self, module: ModuleOp, passes: Sequence[ModulePass], is_valid: bool = True) -> None:
+        for each in passes:
+            self.toolchain.workspace.log(f"pass {each.name}")
+            api.run_passes(module, each, ctx=self.ctx, verify=self.options.verify and is_valid)
+
+    def report(self, lines: Iterable[str]) -> None:
+        if self.options.info:
+            sys.stderr.writelines(lines)
+
+    def write(self, module: ModuleOp, name: str, debuginfo: bool = True) -> Path:
+        path = self.toolchain.scratch(f"{self.source.stem}.{name}.mlir")
+        text = api.to_text(module, ctx=self.ctx, debuginfo=debuginfo, exact_floats=True)
+        path.write_bytes(string_bytes(text + "\n"))
+        return path
+
+    def start(self, back_end: BackEnd, module: ModuleOp) -> Future[Path]:
+        self.run(module, back_end.passes())
+        ir = self.write(module, back_end.name)
+        if self.options.own_codegen:
+            from xcuf.compiler.codegen import lower_to_llvm
+
+            ir = lower_to_llvm(ir, self.toolchain, back_end.level)
+        return self.toolchain.workspace.pool.submit(back_end.generate, ir, self.stage)

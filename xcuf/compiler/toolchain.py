@@ -1,0 +1,161 @@
+"""Finds Flang, and runs its code generator and the linker."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from xcuf.compiler.errors import BuildError, failure
+from xcuf.compiler.options import Options
+from xcuf.compiler.workspace import Command, Finished, Workspace, tool_failure
+
+FLANG_VERSION = 22
+
+LEAN_TYPE_INFO = ("-mmlir", "-skip-external-rtti-definition")
+"""A file defines the descriptors of its own derived types only, which makes FIR far smaller."""
+
+_HOW_TO_INSTALL = (
+    f"Install it with `apt install flang-{FLANG_VERSION}` or with "
+    f"`conda install -c conda-forge flang={FLANG_VERSION}`, or set XCUF_FLANG to its path."
+)
+_VECTORISE = ("-vectorize-loops", "-vectorize-slp")
+
+
+def find_flang() -> Path:
+    if chosen := os.environ.get("XCUF_FLANG"):
+        if found := shutil.which(chosen):
+            return Path(found).absolute()
+        raise failure(f"XCUF_FLANG is '{chosen}', which is not a program")
+    if found := shutil.which(f"flang-{FLANG_VERSION}") or shutil.which("flang"):
+        return Path(found).absolute()
+    raise failure(f"Flang {FLANG_VERSION} was not found. {_HOW_TO_INSTALL}")
+
+
+def find_program(name: str, purpose: str) -> Path:
+    if found := shutil.which(name):
+        return Path(found).absolute()
+    raise failure(f"'{name}' was not found. It is needed {purpose}.")
+
+
+class Toolchain:
+    """Flang and its neighbours, set up for the options of one build."""
+
+    def __init__(self, options: Options, workspace: Workspace) -> None:
+        if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+            raise failure("the compiler runs on x86-64 Linux only")
+        self.options = options
+        self.workspace = workspace
+        self.flang = find_flang()
+        self.type_info_flags = () if options.all_type_info else LEAN_TYPE_INFO
+        self._frontend, *self._cpu_flags = self._ask_driver()
+
+    def _ask_driver(self) -> list[str]:
+        """The command that Flang's driver would run, without its action, level and files.
+
+        The driver cannot be given FIR, but it alone knows what `-march=native` or `-g` stand for.
+        """
+        flags = [*self.options.code_flags, *["-g"] * self.options.debug]
+        command = [self.flang, "-###", "-c", "-O0", *flags, "-x", "f95", os.devnull, "-o", "x.o"]
+        done = self.workspace.attempt(command)
+        version = re.search(r"flang(?:-new)? version (\d+)", done.stderr)
+        if version is None or int(version[1]) != FLANG_VERSION:
+            what = f"Flang {version[1]}" if version else "not Flang"
+            raise failure(
+                f"{self.flang} is {what}, and xcuf needs Flang {FLANG_VERSION}. {_HOW_TO_INSTALL}"
+            )
+        if errors := re.findall(r"error: (.*)", done.stderr):
+            raise failure(errors[0])
+        words = shlex.split(done.stderr.splitlines()[-1])
+        words = words[: words.index("-o")]
+        dropped = ("-fc1", "-emit-obj", "-O0", "-mframe-pointer=all")
+        return [word for word in words if word not in dropped]
+
+    def tool(self, name: str) -> Path:
+        """A program that comes with Flang, such as `fir-opt`."""
+        beside = Path(self._frontend).resolve().with_name(name)
+        return (
+            beside if beside.exists() else find_program(f"{name}-{FLANG_VERSION}", "beside Flang")
+        )
+
+    def scratch(self, name: str) -> Path:
+        return self.workspace.scratch(name)
+
+    def run(self, command: Command) -> Finished:
+        return self.workspace.run(command)
+
+    def fc1(self, *flags: str | Path) -> list[str | Path]:
+        """A command that runs Flang's compiler proper, for any target."""
+        return [self._frontend, "-fc1", *self.type_info_flags, *flags]
+
+    def cpu_flags(self, level: int) -> list[str]:
+        """The flags of `fc1` for this machine's processor, as the driver gives them."""
+        return [
+            *self._cpu_flags,
+            f"-O{level}",
+            f"-mframe-pointer={'none' if level else 'all'}",
+            *(_VECTORISE if level > 1 else ()),
+            *(["-fversion-loops-for-stride"] if level > 2 else ()),
+        ]
+
+    def generate(self, ir: Path, flags: Sequence[str], suffix: str) -> Path:
+        """Turns a file of FIR into an object (`.o`), LLVM IR (`.ll`) or assembly."""
+        action = {".o": "-emit-obj", ".ll": "-emit-llvm"}.get(suffix, "-S")
+        output = self.scratch(ir.stem + suffix)
+        self.run(self.fc1(action, *flags, "-o", output, "-x", "mlir", ir))
+        return output
+
+    def embed(self, file: Path, symbol: str) -> Path:
+        """An object in which the hidden `symbol` is the file's bytes and a NUL."""
+        text = file.with_name("embedded.s")
+        text.write_text(
+            f'.section .rodata\n.weak "{symbol}"\n.hidden "{symbol}"\n"{symbol}":\n'
+            f'.incbin "embedded"\n.byte 0\n.section .note.GNU-stack,"",@progbits\n'
+        )
+        shutil.copy(file, file.with_name("embedded"))
+        assembler = find_program("as", "to put GPU code into an object file")
+        self.workspace.run([assembler, text.name, "-o", "embedded.o"], file.parent)
+        return text.with_suffix(".o")
+
+    def merge(self, objects: Sequence[Path]) -> Path:
+        """One object file that holds all of them."""
+        if len(objects) == 1:
+            return objects[0]
+        output = self.scratch("merged.o")
+        self.run([find_program("ld", "to link"), "-r", *objects, "-o", output])
+        return output
+
+    def link(self, inputs: Sequence[str | Path], runtime: Sequence[Path]) -> Path:
+        output = self.scratch("a.out")
+        command = [self.flang, *inputs, *runtime, "-lpthread", "-ldl", "-o", output]
+        if self.options.openmp:
+            libraries = Path(self._frontend).resolve().parents[1] / "lib"
+            command += ["-fopenmp", f"-Wl,-rpath,{libraries}"]
+        done = self.workspace.attempt(command)
+        if done.status:
+            raise BuildError("\n".join([str(tool_failure(command, done)), *_link_hints(done)]))
+        sys.stderr.write(done.stderr)
+        return output
+
+
+def _link_hints(done: Finished) -> list[str]:
+    hints = {
+        r"_QM\w+EXdtX": (
+            "a derived type's descriptor is missing. If Flang compiled its module without xcuf, "
+            "compile the files that use it with --all-type-info."
+        ),
+        r"\S+\.device": (
+            "a name that ends in .device is the device's copy of a procedure or a variable. "
+            "Compile the file that defines it as CUDA Fortran, and link it."
+        ),
+    }
+    return [
+        f"xcuf: note: {hint}"
+        for symbol, hint in hints.items()
+        if re.search(f"undefined (reference to .|symbol: ){symbol}", done.stderr)
+    ]

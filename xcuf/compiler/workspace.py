@@ -1,0 +1,119 @@
+"""The temporary files and the child processes of one build. Neither outlives it."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from xcuf.compiler.errors import BuildError, failure
+
+Command = Sequence[str | Path]
+
+
+class Finished(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
+
+
+class Workspace:
+    """A context manager. Its methods may be called from the threads of its `pool`."""
+
+    def __init__(self, verbose: bool = False) -> None:
+        self.verbose = verbose
+        self.pool = ThreadPoolExecutor(max(len(os.sched_getaffinity(0)), 2))
+        self._folder = tempfile.TemporaryDirectory(prefix="xcuf-")
+        self._numbers = itertools.count()
+        self._lock = threading.Lock()
+        self._children: set[subprocess.Popen[str]] = set()
+        self._is_closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._is_closed = True
+            for child in self._children:
+                with suppress(ProcessLookupError):
+                    os.killpg(child.pid, signal.SIGKILL)
+                child.wait()
+        self.pool.shutdown(cancel_futures=True)
+        self._folder.cleanup()
+
+    def scratch(self, name: str) -> Path:
+        """A path that ends in `name`, in a new and empty folder."""
+        folder = Path(self._folder.name, str(next(self._numbers)))
+        folder.mkdir()
+        return folder / name
+
+    def log(self, step: str) -> None:
+        if self.verbose:
+            sys.stderr.write(f"{step}\n")
+
+    def attempt(self, command: Command, folder: Path | None = None) -> Finished:
+        """Runs a program in `folder`, whatever comes of it."""
+        words = [os.fspath(word) for word in command]
+        self.log(shlex.join(words))
+        with self._lock:
+            if self._is_closed:
+                raise failure("the build was stopped")
+            # In a group of its own, so that what it starts in turn can be ended with it.
+            child = subprocess.Popen(
+                words,
+                cwd=folder,
+                env=os.environ | {"TMPDIR": self._folder.name},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors="surrogateescape",
+                process_group=0,
+            )
+            self._children.add(child)
+        stdout, stderr = child.communicate()
+        with self._lock:
+            self._children.remove(child)
+        return Finished(child.returncode, stdout, stderr)
+
+    def run(self, command: Command, folder: Path | None = None) -> Finished:
+        """Runs a program that has to succeed."""
+        done = self.attempt(command, folder)
+        if done.status:
+            raise tool_failure(command, done)
+        return done
+
+
+def tool_failure(command: Command, done: Finished) -> BuildError:
+    """What the program said. After a crash, that without its stack dump."""
+    name = Path(command[0]).name
+    said = done.stderr.partition("PLEASE submit a bug report")[0].rstrip()
+    if done.status > 0 and said:
+        return BuildError(said)
+    cause = signal.strsignal(-done.status) if done.status < 0 else f"exit status {done.status}"
+    return BuildError(f"{said}\n{failure(f'{name} failed: {cause}')}".lstrip())
+
+
+def publish(draft: Path, target: Path) -> None:
+    """Puts a finished file in its place. The old one is replaced whole, or not at all."""
+    try:
+        if target.exists() and not target.is_file():
+            target.write_bytes(draft.read_bytes())  # A device or a pipe.
+            return
+        final = target.resolve()
+        with tempfile.TemporaryDirectory(dir=final.parent, prefix=".xcuf-") as folder:
+            os.replace(shutil.copy(draft, folder), final)
+    except OSError as error:
+        raise failure(f"cannot write {target}: {error.strerror}") from None

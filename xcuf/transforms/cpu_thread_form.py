@@ -1,0 +1,142 @@
+"""`cpu-thread-form`: makes each kernel runnable as one fiber for each thread.
+
+A fiber runs until it waits, where the threads of a GPU advance together. Code that counts on that
+without a barrier gets the missing waits here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
+from xdsl.rewriter import InsertPoint
+
+from xcuf.dialects import cuf, fir, func, llvm
+from xcuf.dialects.fir.type_queries import is_volatile
+from xcuf.support import cpu_abi
+from xcuf.support.builder import FirBuilder
+from xcuf.support.device_code import referenced_symbol
+from xcuf.support.device_module import callers_of, is_kernel, make_internal
+from xcuf.support.kernel_parameters import parameters_of, receive
+from xcuf.support.rewriting import apply_patterns, walk
+from xcuf.support.runtime_calls import ADDRESS
+from xcuf.support.variables import origin_of
+from xcuf.syntax.dominance import reverse_postorder, successors
+from xcuf.syntax.symbols import SymbolTables
+
+
+@dataclass
+class AddThreadEntry(RewritePattern):
+    """Adds the kernel's `xcuf_thread_entry`, unless it has a loop form."""
+
+    symbols: SymbolTables
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: func.FuncOp, rewriter: PatternRewriter, /) -> None:
+        name = op.sym_name.data
+        if not is_kernel(op) or self.symbols.lookup(op, cpu_abi.LOOP_ENTRY.format(name)):
+            return
+        builder = FirBuilder(rewriter, self.symbols, op)
+        entry = func.FuncOp(cpu_abi.THREAD_ENTRY.format(name), ([llvm.PTR], []))
+        make_internal(builder.add_symbol(entry))
+        builder, (params,) = builder.at(InsertPoint.at_end(entry.body.block)), entry.args
+        arguments: list[SSAValue] = []
+        for index, parameter in enumerate(parameters_of(op, op)):
+            slot = builder.value(llvm.GEPOp(params, llvm.PTR, [index]))
+            address = builder.convert(builder.value(llvm.LoadOp(slot, llvm.PTR)), ADDRESS)
+            arguments.append(receive(builder, parameter, address))
+        call = builder.insert(fir.CallOp(name, arguments))
+        if (attributes := op.attributes.get("fir.proc_attrs")) is not None:
+            call.properties["procedure_attrs"] = attributes
+        builder.insert(func.ReturnOp())
+
+
+def _is_read(value: SSAValue) -> bool:
+    """False if the value at most goes to a local variable that is never read, such as `istat`."""
+    for use in value.uses:
+        user = use.operation
+        if not isinstance(user, fir.StoreOp):
+            return True
+        is_local = isinstance(origin_of(user.memref).base.owner, fir.AllocaOp)
+        others = (each.operation for each in user.memref.uses)
+        if not is_local or not all(isinstance(other, fir.StoreOp) for other in others):
+            return True
+    return False
+
+
+def _polls(op: Operation) -> bool:
+    """Whether `op` reads memory in a way that is meant to see another thread's writes."""
+    if isinstance(op, llvm.AtomicCmpXchgOp | llvm.AtomicRMWOp):
+        return _is_read(op.results[0])
+    return isinstance(op, fir.LoadOp) and is_volatile(op.memref.type)
+
+
+def _loops(region: Region) -> Iterator[tuple[Block, list[Block]]]:
+    """For each branch backward, the block that it ends and the blocks that it may repeat."""
+    order = reverse_postorder(region)
+    number = {block: index for index, block in enumerate(order)}
+    for index, block in enumerate(order):
+        start = min((number[following] for following in successors(block)), default=index + 1)
+        if start <= index:
+            yield block, order[start : index + 1]
+
+
+@dataclass
+class YieldWhilePolling(RewritePattern):
+    """A loop without a fixed count may wait for a thread of its own block, which has to run."""
+
+    symbols: SymbolTables
+    polling_functions: set[str]
+
+    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
+        repeats: list[tuple[Block, list[Block]]] = []
+        if op.name == "scf.while":
+            repeats.append((op.regions[1].block, [region.block for region in op.regions]))
+        for region in op.regions:
+            if region.first_block is not region.last_block:
+                repeats += _loops(region)
+        for last, blocks in repeats:
+            if last.last_op is not None and self._may_poll(blocks):
+                builder = FirBuilder(rewriter, self.symbols, last.last_op)
+                builder.at(InsertPoint.before(last.last_op)).call_runtime(cpu_abi.YIELD)
+
+    def _may_poll(self, blocks: Iterable[Block]) -> bool:
+        ops = (inner for block in blocks for op in block.ops for inner in walk(op))
+        return any(_polls(op) or referenced_symbol(op) in self.polling_functions for op in ops)
+
+
+@dataclass
+class KeepWarpInStep(RewritePattern):
+    """Older code shares data within a warp through VOLATILE shared memory, without `syncwarp`.
+
+    All lanes have read before any of them writes, and all have written before any goes on.
+    """
+
+    symbols: SymbolTables
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: fir.StoreOp, rewriter: PatternRewriter, /) -> None:
+        if not is_volatile(op.memref.type):
+            return
+        origin = origin_of(op.memref)
+        is_dummy = isinstance(origin.base.owner, Block)
+        if is_dummy or any(cuf.data_kind(each) is cuf.DataKind.SHARED for each in origin.path):
+            builder = FirBuilder(rewriter, self.symbols, op)
+            for point in (InsertPoint.before(op), InsertPoint.after(op)):
+                builder.at(point).call_runtime(cpu_abi.SYNCWARP, cpu_abi.ACTIVE_LANES)
+
+
+@dataclass(frozen=True)
+class CpuThreadFormPass(ModulePass):
+    name = "cpu-thread-form"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        symbols = SymbolTables()
+        polling = callers_of(op, _polls)
+        apply_patterns(op, KeepWarpInStep(symbols), YieldWhilePolling(symbols, polling))
+        apply_patterns(op, AddThreadEntry(symbols))
