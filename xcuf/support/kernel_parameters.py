@@ -36,9 +36,11 @@ from xcuf.dialects.fir.type_queries import (
     is_ref_like,
     is_trivial,
     unwrap_ref,
+    unwrap_until_sequence,
 )
 from xcuf.support.builder import FirBuilder
 from xcuf.syntax.diagnostics import error_at
+from xcuf.syntax.enums import FlagsAttr
 from xcuf.syntax.functions import attrs_at
 
 # A descriptor starts with its address, its element's size and its version.
@@ -68,7 +70,7 @@ class Parameter(NamedTuple):
             return fir.CharacterType(self.type.kind, self.length)
         if self.passing is not Passing.COPY:
             return self.type
-        data = unwrap_ref(self.type)
+        data: Any = unwrap_ref(self.type)
         return TupleType((data, i1)) if self.is_optional else data
 
 
@@ -98,6 +100,12 @@ def _declared_length(argument: SSAValue) -> int | None:
     return None
 
 
+def _is_value_array(argument: SSAValue) -> bool:
+    declared = (use.operation.properties.get("fortran_attrs") for use in argument.uses)
+    is_value = any(isinstance(flags, FlagsAttr) and "value" in flags for flags in declared)
+    return is_value and unwrap_until_sequence(argument.type) is not None
+
+
 def parameters_of(stub: Operation, kernel: Operation | None = None) -> list[Parameter]:
     """The parameters of the kernel that a host function stands for.
 
@@ -107,12 +115,14 @@ def parameters_of(stub: Operation, kernel: Operation | None = None) -> list[Para
     parameters: list[Parameter] = []
     for index, type in enumerate(signature.inputs):
         parameter = _classify(type, attrs_at(stub.properties.get("arg_attrs"), index))
-        if parameter.passing is Passing.TEXT:
-            if parameter.is_optional:
-                raise error_at(stub, "a kernel's VALUE character dummy cannot be OPTIONAL")
-            if kernel is not None:
-                length = _declared_length(kernel.regions[0].blocks[0].args[index])
-                parameter = parameter._replace(length=length)
+        if parameter.passing is Passing.TEXT and parameter.is_optional:
+            raise error_at(stub, "a kernel's VALUE character dummy cannot be OPTIONAL")
+        if kernel is not None:
+            argument = kernel.regions[0].blocks[0].args[index]
+            if parameter.passing is Passing.TEXT:
+                parameter = parameter._replace(length=_declared_length(argument))
+            elif parameter.passing is not Passing.COPY and _is_value_array(argument):
+                raise error_at(kernel, "a kernel's VALUE array dummy must have a fixed size")
         parameters.append(parameter)
     return parameters
 

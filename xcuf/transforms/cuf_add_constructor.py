@@ -41,7 +41,8 @@ class RegisterDeviceModule(RewritePattern):
         builder = FirBuilder(rewriter, self.symbols, op)
         handle = builder.value(cuf.RegisterModuleOp())
         for name, symbol in self.symbols.table(self.device_module).items():
-            if KERNEL_ATTR in symbol.attributes:
+            # A kernel without a body belongs to another file.
+            if KERNEL_ATTR in symbol.attributes and any(r.blocks for r in symbol.regions):
                 builder.insert(cuf.RegisterKernelOp(handle, name))
         variables = [
             symbol

@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import (
@@ -95,7 +96,7 @@ def _fir_params(
 ) -> SSAValue:
     if not parameters:
         return builder.value(fir.ZeroOp(fir.ReferenceType(_ADDRESS)))
-    stored = tuple(each.storage for each in parameters if each.passing is not Passing.TEXT)
+    stored: Any = tuple(each.storage for each in parameters if each.passing is not Passing.TEXT)
     struct, members = builder.temporary(TupleType(stored)), iter(range(len(stored)))
     params = builder.temporary(fir.SequenceType([len(parameters)], _ADDRESS))
     for position, (parameter, argument) in enumerate(zip(parameters, arguments, strict=True)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import IntegerAttr, StringAttr, SymbolRefAttr, UnitAttr, i32, i64
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import (
     AttrSizedOperandSegments,
     irdl_op_definition,
@@ -33,6 +33,7 @@ from xcuf.dialects.fir.types import BoxType, ReferenceType
 from xcuf.syntax.constraints import I64_ATTR, TYPE_ATTR
 from xcuf.syntax.hooks import UNIT
 from xcuf.syntax.op import MlirOp
+from xcuf.syntax.symbols import SymbolTables
 
 
 def verify_stream(stream: SSAValue | None) -> None:
@@ -41,7 +42,7 @@ def verify_stream(stream: SSAValue | None) -> None:
 
 
 def _verify_allocated_kind(attr: DataAttr) -> None:
-    if attr.data in (DataKind.CONSTANT, DataKind.SHARED):
+    if attr.data is DataKind.CONSTANT:
         raise VerifyException("expect device, managed, pinned or unified cuda attribute")
 
 
@@ -267,7 +268,11 @@ class DataTransferOp(MlirOp):
         src, dst = self.src.type, self.dst.type
         if self.shape is not None and not is_ref_like(src) and not is_ref_like(dst):
             raise VerifyException("shape can only be specified on data transfer with references")
-        if not (is_ref_like(src) or is_box_like(src) or is_trivial(src)):
+
+    def verify_in_context(self, symbols: SymbolTables) -> None:
+        src, dst, source = self.src.type, self.dst.type, self.src.owner
+        is_constant = isinstance(source, Operation) and source.name.endswith(".constant")
+        if not (is_ref_like(src) or is_box_like(src) or (is_trivial(src) and is_constant)):
             raise VerifyException(
                 "expect src and dst to be references or descriptors or src to be a constant: "
                 f"'{src}' - '{dst}'"

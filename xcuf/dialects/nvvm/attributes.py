@@ -140,8 +140,8 @@ class TargetAttr(StructAttr):
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> tuple[Any, ...]:
-        return super().parse_parameter(parser) if next_token(parser) == "<" else cls().data
+        return super().parse_parameter(parser) if next_token(parser) == "<" else cls._in_order({})
 
     def print_parameter(self, printer: Printer) -> None:
-        if self != TargetAttr():
+        if self.data != self._in_order({}):
             super().print_parameter(printer)
