@@ -30,4 +30,5 @@ clean:
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[test]'
+	$(BIN)/python -m compileall -q xcuf
 	touch $@

@@ -17,7 +17,7 @@ from xcuf.syntax.diagnostics import XcufError, read_source
 from xcuf.syntax.limits import bulk_work
 from xcuf.syntax.parser import parse_text
 from xcuf.syntax.printer import print_text
-from xcuf.syntax.verifier import verify_tree
+from xcuf.syntax.verifier import Verifier
 from xcuf.transforms import parse_pipeline
 
 __all__ = ["XcufError", "new_context", "parse", "parse_file", "run_passes", "to_text", "verify"]
@@ -38,7 +38,7 @@ def parse(
     ctx = ctx or new_context()
     module = parse_text(ctx, text, name, exact_floats)
     if verify:
-        verify_tree(ctx, module)
+        Verifier(ctx).verify(module)
     return module
 
 
@@ -56,7 +56,7 @@ def parse_file(
 
 def verify(op: Operation, *, ctx: Context | None = None) -> None:
     """Checks `op` and all that it holds, dominance and symbol uses included."""
-    verify_tree(ctx or new_context(), op)
+    Verifier(ctx or new_context()).verify(op)
 
 
 def run_passes(
@@ -71,6 +71,7 @@ def run_passes(
     until it changes nothing more.
     """
     ctx = ctx or new_context()
+    verifier = Verifier(ctx)
     with bulk_work():
         for step in steps:
             for item in parse_pipeline(step) if isinstance(step, str) else [step]:
@@ -79,7 +80,7 @@ def run_passes(
                 else:
                     item.apply(ctx, module)
                 if verify:
-                    verify_tree(ctx, module)
+                    verifier.verify(module)
 
 
 def to_text(

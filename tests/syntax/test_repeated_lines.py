@@ -45,6 +45,12 @@ def test_written_locations_are_kept():
     assert [op.location.filename.data for op in walk(module, arith.SubiOp)] == list("abxxa")
 
 
+def test_variables_keep_their_own_names():
+    line = '%{0} = fir.alloca i32 {{bindc_name = "v{0}", uniq_name = "_QFfEv{0}"}}'
+    text = function(*map(line.format, range(4)))
+    assert xcuf.to_text(xcuf.parse(text)) == text
+
+
 def test_a_name_inside_a_string_is_no_operand():
     text = function(
         *(f'%{n} = arith.subi %arg0, %arg1 {{a.b = "%arg{n}"}} : i32' for n in range(3))

@@ -6,7 +6,7 @@ import pytest
 from tool_runs import output_of, run
 
 from xcuf.support.data_layout import X86_64
-from xcuf.tools import xcuf_opt
+from xcuf.tools import opt_run
 from xcuf.transforms import PASS_NAMES
 
 KERNEL = f"""module attributes {{gpu.container_module, llvm.data_layout = "{X86_64}"}} {{
@@ -29,7 +29,7 @@ def opt(tmp_path, capfd, monkeypatch):
     def call(text, *arguments):
         (tmp_path / "in.fir").write_text(text)
         try:
-            status = xcuf_opt.run(["in.fir", *arguments])
+            status = opt_run.run(["in.fir", *arguments])
         except SystemExit as exit:
             status = exit.code
         return status, *capfd.readouterr()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import DenseArrayBase, FunctionType, i32
@@ -21,7 +21,10 @@ OPERAND_SEGMENTS = "operandSegmentSizes"
 @cache
 def segment_sizes(*sizes: int) -> DenseArrayBase[Any]:
     """The value of `operandSegmentSizes`."""
-    return DenseArrayBase.from_list(i32, sizes)
+    attr = DenseArrayBase.from_list(i32, sizes)
+    # xDSL would unpack the bytes again at every access to a named operand.
+    object.__setattr__(attr, "get_values", partial(tuple, sizes))
+    return attr
 
 
 def create_op(

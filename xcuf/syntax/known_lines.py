@@ -10,11 +10,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
+from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation, OpResult, SSAValue, SSAValues, Use
 
 from xcuf.syntax.lexer import SUFFIX
+from xcuf.syntax.signature import LABELS
 
 split_at_names = re.compile(f"(%{SUFFIX}(?:#\\d+)?)", re.ASCII).split
 """Gives a line's fixed pieces, with the SSA names between them."""
@@ -23,14 +26,13 @@ match_next_statement = re.compile(
 ).match
 """Matches between two lines if the second cannot be a continuation of the first."""
 
+_split_at_labels = re.compile(rf'\b({"|".join(LABELS)}) = "([\w.$]++)"', re.ASCII).split
 _NO_VALUES: Any = SSAValues()
 _new_values: Any = tuple.__new__
 
 
 class KnownLine:
     """How to build an op from the names in a line."""
-
-    __slots__ = ("attributes", "cls", "operands", "properties", "result_types")
 
     def __init__(self, op: Operation, operand_pieces: Sequence[int]) -> None:
         self.cls = type(op)
@@ -79,3 +81,37 @@ class KnownLine:
         op.properties = self.properties.copy()
         op.attributes = self.attributes.copy()
         return op
+
+
+def _without_labels(key: str) -> tuple[str, dict[str, StringAttr]]:
+    """The key with the names of Fortran variables cut out, and those names."""
+    parts = _split_at_labels(key) if '_name = "' in key else [key]
+    labels = {name: StringAttr(text) for name, text in zip(parts[1::3], parts[2::3], strict=True)}
+    if 3 * len(labels) + 1 != len(parts):
+        return key, {}
+    del parts[2::3]
+    return "\n".join(parts), labels
+
+
+class KnownLines:
+    """The lines that were parsed in full, by their fixed pieces."""
+
+    def __init__(self, values: dict[str, SSAValue]) -> None:
+        self._values = values
+        self._exact: dict[str, KnownLine] = {}
+        self._relabelled: dict[str, KnownLine] = {}
+
+    def learn(self, op: Operation, pieces: list[str]) -> None:
+        if line := KnownLine.learn(op, pieces, self._values):
+            self._exact[key := "%".join(pieces[::2])] = line
+            key, labels = _without_labels(key)
+            if labels and labels.items() <= op.properties.items():
+                self._relabelled[key] = line
+
+    def find(self, pieces: list[str]) -> KnownLine | None:
+        if (line := self._exact.get(key := "%".join(pieces[::2]))) is None:
+            unlabelled, labels = _without_labels(key)
+            if labels and (model := self._relabelled.get(unlabelled)):
+                line = self._exact[key] = copy(model)
+                line.properties = model.properties | labels
+        return line

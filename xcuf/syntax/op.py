@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from xdsl.context import Context
+from xdsl.dialects.builtin import DenseArrayBase, i32
 from xdsl.ir import Attribute, Operation
 from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser
@@ -15,6 +16,7 @@ from xdsl.printer import Printer
 from xdsl.traits import OpTrait
 
 from xcuf.syntax.constraints import Spelled
+from xcuf.syntax.custom import OPERAND_SEGMENTS, segment_sizes
 
 if TYPE_CHECKING:
     from xcuf.syntax.formats.program import Format
@@ -33,12 +35,12 @@ class CustomDirective:
     """
 
     @staticmethod
-    def parse(parser: Parser, *references: Any) -> Sequence[Any] | None:
+    def parse(parser: Parser, *references: Any, **_: Any) -> Sequence[Any] | None:
         """One value for each argument. None, at the head of an optional group, skips it."""
         raise NotImplementedError
 
     @staticmethod
-    def print(printer: Printer, *arguments: Any) -> None:
+    def print(printer: Printer, *arguments: Any, **_: Any) -> None:
         raise NotImplementedError
 
 
@@ -60,6 +62,7 @@ class MlirOp(IRDLOperation):
     """
 
     __mlir_format__: ClassVar[str | None] = None
+    __own_verify__: ClassVar[Callable[[Any], None]]
 
     if TYPE_CHECKING:
         # These are this module's directives, not xDSL's.
@@ -70,6 +73,13 @@ class MlirOp(IRDLOperation):
         # xDSL would compile the format at once, by its own and different rules.
         if "assembly_format" in vars(cls):
             cls.__mlir_format__, cls.assembly_format = cls.assembly_format, None
+        cls.__own_verify__ = cls.verify_  # Before IRDL puts its own checks around it.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        sizes: Any = self.properties.get(OPERAND_SEGMENTS)
+        if type(sizes) is DenseArrayBase and sizes.elt_type is i32:
+            self.properties[OPERAND_SEGMENTS] = segment_sizes(*sizes.get_values())
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
@@ -95,7 +105,7 @@ class MlirOp(IRDLOperation):
         """Checks that look beyond the op: at symbols, at defining ops, or at ops around it."""
 
 
-del MlirOp.__annotations__["__mlir_format__"]
+MlirOp.__annotations__.clear()  # IRDL takes annotations for fields.
 
 
 @dataclass

@@ -26,7 +26,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from xcuf.syntax.attr_parser import LOCATIONS, OUT_OF_SCOPE, AttributeParser, out_of_scope_message
 from xcuf.syntax.diagnostics import Position, XcufError
-from xcuf.syntax.known_lines import KnownLine, match_next_statement, split_at_names
+from xcuf.syntax.known_lines import KnownLines, match_next_statement, split_at_names
 from xcuf.syntax.lexer import Token, bytes_string
 from xcuf.syntax.limits import bulk_work
 from xcuf.syntax.op import syntax_of
@@ -61,11 +61,13 @@ class Parser(AttributeParser):
         self._blocks: dict[str, Block] = {}
         self._undefined_blocks: dict[str, Token] = {}
         self._default_dialect = "builtin"
-        self._known_lines: dict[str, KnownLine] = {}
+        self._known_lines = KnownLines(self._values)
+        self._has_own_location = False
+        """Whether the op that was parsed last ends with `loc(...)`."""
         self._awaiting_location: list[Operation | BlockArgument] = []
         self._file = StringAttr(name)
         self._integers: dict[int, IntAttr] = {}
-        self._counted, self._line = 0, 1
+        self._counted, self._line, self._line_start = 0, 1, 0
 
     def parse_module(self, allow_implicit_module: bool = True) -> ModuleOp:
         top = Block()
@@ -93,11 +95,14 @@ class Parser(AttributeParser):
     def _location_at(self, position: int) -> FileLineColLoc:
         text, counted = self.text, self._counted
         if position >= counted:
-            self._line += text.count("\n", counted, position)
+            lines = text.count("\n", counted, position)
         else:
-            self._line -= text.count("\n", position, counted)
+            lines = -text.count("\n", position, counted)
+        if lines:
+            self._line += lines
+            self._line_start = text.rfind("\n", 0, position) + 1
         self._counted = position
-        return self._file_location(self._line, position - text.rfind("\n", 0, position))
+        return self._file_location(self._line, position - self._line_start + 1)
 
     def _file_location(self, line: int, column: int) -> FileLineColLoc:
         # Verifying three attributes for each op would cost more than parsing the op.
@@ -290,21 +295,18 @@ class Parser(AttributeParser):
         fixed = pieces[2 if op.results and len(pieces) > 2 else 0]
         # A bare op name depends on the op around it, and a location in the line is not reused.
         is_qualified = "." in fixed.lstrip(":0123456789= ").partition(" ")[0]
-        has_location = alias is None and "loc" in pieces[-1] and self._has_own_location
-        if (
-            is_qualified
-            and not has_location
-            and (line := KnownLine.learn(op, pieces, self._values))
-        ):
-            self._known_lines["%".join(pieces[::2])] = line
+        if is_qualified and (alias or not self._has_own_location):
+            self._known_lines.learn(op, pieces)
 
     def _parse_known_lines(self, block: Block) -> int:
         """Parses lines for as long as they are repeats, and returns where the next one starts."""
         text, values, known_lines = self.text, self._values, self._known_lines
         start = first = self.pos
-        while (end := text.find("\n", start, start + _LONGEST_LINE)) > 0:
+        if text.find("\n", self._lexer.previous_end, start) < 0:
+            return start  # Looking at the rest of the line for each op in it would be quadratic.
+        while (end := text.find("\n", start)) > 0:
             pieces, alias = self._split_line(start, end)
-            if (known := known_lines.get("%".join(pieces[::2]))) is None:
+            if (known := known_lines.find(pieces)) is None:
                 break
             if (gap := match_next_statement(text, end)) is None:
                 break
@@ -430,10 +432,6 @@ class Parser(AttributeParser):
             successors=successors,
             regions=regions,
         )
-
-
-# Searching for the end of the line must not make a file that is one long line quadratic.
-_LONGEST_LINE = 1 << 20
 
 
 def _append(block: Block, op: Operation) -> None:

@@ -4,10 +4,14 @@
 
 from collections.abc import Hashable
 
+from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
+LABELS = ("bindc_name", "uniq_name")
+"""The names of Fortran variables. They are what sets most ops apart from all earlier ones."""
 
-def op_signature(op: Operation) -> Hashable:
+
+def op_signature(op: Operation) -> tuple[Hashable, ...]:
     """Equal for ops of one class whose types, properties and attributes are the same objects.
 
     Identities are far cheaper to hash than attributes, and the parser gives equal text the same
@@ -26,3 +30,10 @@ def op_signature(op: Operation) -> Hashable:
         None,
         *[id(value._type) for value in op.results],
     )
+
+
+def without_labels(op: Operation, signature: tuple[Hashable, ...]) -> Hashable:
+    """A signature that ignores which names the op's labels hold."""
+    labels = (op.properties.get(name) for name in LABELS)
+    ignored = {id(label) for label in labels if type(label) is StringAttr and label.data}
+    return tuple([LABELS if part in ignored else part for part in signature])

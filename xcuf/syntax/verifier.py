@@ -7,12 +7,13 @@ xDSL's `verify` checks neither dominance nor symbol uses, and reports no locatio
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import UnregisteredOp
+from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation, OptionalDef
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTable
@@ -23,25 +24,45 @@ from xcuf.syntax.diagnostics import XcufError, error_at, op_error
 from xcuf.syntax.dominance import immediate_dominators
 from xcuf.syntax.formats.grammar import element_constraint
 from xcuf.syntax.limits import bulk_work
-from xcuf.syntax.op import OpSyntax, registered_syntax
-from xcuf.syntax.signature import op_signature
+from xcuf.syntax.op import MlirOp, OpSyntax, registered_syntax
+from xcuf.syntax.signature import op_signature, without_labels
 from xcuf.syntax.symbols import SymbolTables, symbol_name
 
 
 class _Rules(NamedTuple):
     syntax: OpSyntax | None
+    check: Callable[[Any], None]
     is_terminator: bool
     is_isolated: bool
     is_symbol_table: bool
     needs_terminators: bool
 
 
-class _Verifier:
+def _local_check(cls: type[Operation]) -> Callable[[Any], None]:
+    """`verify_`, less the two traits whose checks walk the whole op, as this verifier does anyway."""
+    if not (issubclass(cls, MlirOp) or cls is ModuleOp):
+        return cls.verify_
+    definition: Any = cls.get_irdl_definition()
+    traits = [t for t in definition.traits if type(t) not in (IsolatedFromAbove, SymbolTable)]
+    declared = replace(definition, traits=traits).verify
+    own = cls.__own_verify__ if issubclass(cls, MlirOp) else Operation.verify_
+
+    def check(op: Operation) -> None:
+        declared(op)
+        own(op)
+
+    return check
+
+
+class Verifier:
+    """Remembers which signatures passed, so it is quicker the second time that it is used."""
+
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._rules: dict[type[Operation], _Rules] = {}
         self._symbols = SymbolTables()
-        self._passed: set[Hashable] = set()
+        self._passed: dict[Hashable, object] = {}
+        """Each signature keeps the objects alive whose identities it is made of."""
         self._visible: set[int] = set()
         """The identities of the values that dominate the current op."""
 
@@ -50,6 +71,7 @@ class _Verifier:
         if (rules := self._rules.get(cls)) is None:
             rules = self._rules[cls] = _Rules(
                 registered_syntax(self._ctx, cls),
+                _local_check(cls),
                 cls.has_trait(IsTerminator, value_if_unregistered=False),
                 cls.has_trait(IsolatedFromAbove, value_if_unregistered=False),
                 cls.has_trait(SymbolTable, value_if_unregistered=False),
@@ -57,27 +79,36 @@ class _Verifier:
             )
         return rules
 
-    def verify_op(self, op: Operation) -> None:
+    def verify(self, op: Operation) -> None:
+        """Verifies `op` and everything in it, and raises `XcufError` at the first fault."""
+        self._symbols, self._visible = SymbolTables(), set()
+        with bulk_work():
+            self._verify_op(op)
+
+    def _verify_op(self, op: Operation) -> None:
         rules = self._rules.get(type(op)) or self._rules_of(op)
         syntax = rules.syntax
         if op.regions or op._successors or rules.is_terminator or syntax is None:
             self._verify_structure(op, rules)
-            self._run_checks(op, syntax)
+            self._run_checks(op, rules)
             self._verify_regions(op, rules)
         elif (key := op_signature(op)) not in self._passed:
-            self._run_checks(op, syntax)
-            self._passed.add(key)
+            if (unlabelled := without_labels(op, key)) not in self._passed:
+                self._run_checks(op, rules)
+            types = [value.type for value in (*op._operands, *op.results)]
+            self._passed[key] = types, *op.properties.values(), *op.attributes.values()
+            self._passed.setdefault(unlabelled, None)
         if syntax is not None and syntax.verify_in_context is not None:
             try:
                 syntax.verify_in_context(op, self._symbols)
             except Exception as error:
                 raise _explain(op, error) from None
 
-    def _run_checks(self, op: Operation, syntax: OpSyntax | None) -> None:
+    def _run_checks(self, op: Operation, rules: _Rules) -> None:
         try:
-            op.verify_()
-            if syntax is not None and syntax.verify is not None:
-                syntax.verify(op)
+            rules.check(op)
+            if rules.syntax is not None and rules.syntax.verify is not None:
+                rules.syntax.verify(op)
         except Exception as error:
             raise _explain(op, error) from None
 
@@ -145,7 +176,7 @@ class _Verifier:
             for operand in op._operands:
                 if id(operand) not in visible:
                     raise self._explain_invisible(op, operand)
-            self.verify_op(op)
+            self._verify_op(op)
             for result in op.results:
                 visible.add(id(result))
                 defined.append(id(result))
@@ -213,9 +244,3 @@ def _explain(op: Operation, error: Exception) -> XcufError:
     with suppress(IndexError, KeyError, AttributeError, TypeError):
         message = (isinstance(op, IRDLOperation) and _unmet_constraint(op)) or message
     return op_error(op, " ".join(message.removeprefix(f"'{op.name}' ").split("\n")))
-
-
-def verify_tree(ctx: Context, op: Operation) -> None:
-    """Verifies `op` and everything in it, and raises `XcufError` at the first fault."""
-    with bulk_work():
-        _Verifier(ctx).verify_op(op)

@@ -1,0 +1,67 @@
+"""Makes xDSL quicker to import and to use, in a process that is xcuf's own.
+
+Importing xDSL takes four times as long as a whole run of `fir-opt`, and most of that goes into
+code that is generated and never called. The command lines call `prepare_process` before they import
+xDSL. The library never does, because these changes reach beyond xcuf.
+"""
+
+import abc
+import dataclasses
+import gc
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+
+class _NominalMeta(abc.ABCMeta):
+    """Answers `isinstance` from the base classes alone, without asking every subclass."""
+
+    __instancecheck__ = type.__instancecheck__  # pyright: ignore[reportAssignmentType]
+    __subclasscheck__ = type.__subclasscheck__  # pyright: ignore[reportAssignmentType]
+
+
+def _deferred_method(create: Callable[..., Any]) -> Callable[..., Any]:
+    """Wraps the function with which `dataclasses` compiles a method, to compile at first call."""
+
+    def create_later(name: str, *arguments: Any, **options: Any) -> Any:
+        compiled = cache(lambda: create(name, *arguments, **options))
+
+        def method(self: Any, /, *given: Any, **named: Any) -> Any:
+            for cls in type(self).__mro__:
+                if vars(cls).get(name) is method:
+                    setattr(cls, name, compiled())
+            return compiled()(self, *given, **named)
+
+        method.__name__ = name
+        return method
+
+    return create_later
+
+
+class _DeferredFormat:
+    """One of xDSL's own assembly formats. xcuf has its own for all the ops that Flang uses."""
+
+    def __init__(self, compile: Callable[[], Any]) -> None:
+        self._compiled = cache(compile)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._compiled(), name)
+
+
+def prepare_process() -> None:
+    gc.disable()
+    if "xdsl.ir" in sys.modules:
+        return
+    # From Python 3.13 on, `dataclasses` compiles all methods of a class at once, which is quicker.
+    if create := getattr(dataclasses, "_create_fn", None):
+        vars(dataclasses)["_create_fn"] = _deferred_method(create)
+    standard_base, abc.ABC = abc.ABC, _NominalMeta("ABC", (abc.ABC,), {"__slots__": ()})
+    try:
+        import xdsl.dialects.builtin  # noqa: F401
+        from xdsl.irdl.declarative_assembly_format import FormatProgram
+    finally:
+        abc.ABC = standard_base
+    compile = FormatProgram.from_str
+    deferred = staticmethod(lambda *source: _DeferredFormat(lambda: compile(*source)))
+    FormatProgram.from_str = deferred  # pyright: ignore[reportAttributeAccessIssue]
