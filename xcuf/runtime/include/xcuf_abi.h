@@ -339,9 +339,10 @@ void xcuf_sync_coalesced_group(const void *group); /* xcuf_syncwarp of all lanes
  *   T xcuf_OP_TYPE(const xcuf_descriptor *array)        OP is sum, maxval or minval
  *
  * They are for host code, where Flang rejects the intrinsic. Flang resolves a generic name without
- * regard to the caller, so device code that uses `cudafor` calls them too. That works in the CPU
- * form as it is, though a loop is faster; for the GPU form the compiler replaces the call with a
- * loop. The call's operand is a conversion of a box whose rank is known. */
+ * regard to the caller, so device code that uses `cudafor` calls them too, and they are declared
+ * as device functions. The compiler leaves a call in host code alone, and replaces one in device
+ * code with a loop; the call's operand is a conversion of a box whose rank is known. (The CPU form
+ * may keep the call, but it is slower, and sums single precision in double.) */
 #define XCUF_DECLARE_REDUCTIONS(type, T)                                                           \
   T xcuf_sum_##type(const xcuf_descriptor *array);                                                 \
   T xcuf_maxval_##type(const xcuf_descriptor *array);                                              \

@@ -1,5 +1,8 @@
-! Procedures that device code may call. Flang resolves `sum` and its like to the reductions in
-! device code too, which is why those are declared for both host and device.
+! Procedures that device code may call.
+!
+! The reductions are meant for host code, but Flang resolves `sum` of a kernel's array to them too,
+! and would reject a host procedure there. It lets host code call a device function. With
+! attributes(host, device) they would also capture host arrays and constant expressions.
 #define ELEMENT integer(4)
 #define SUFFIX i32
 #include "numeric_forms.inc"
@@ -14,12 +17,12 @@
 #include "numeric_forms.inc"
 
   interface sum
-    pure attributes(host, device) complex(4) function xcuf_sum_c32(array) &
+    pure attributes(device) complex(4) function xcuf_sum_c32(array) &
         bind(c, name='xcuf_sum_c32')
       complex(4), device, intent(in) :: array(..)
       !dir$ ignore_tkr (c) array
     end function
-    pure attributes(host, device) complex(8) function xcuf_sum_c64(array) &
+    pure attributes(device) complex(8) function xcuf_sum_c64(array) &
         bind(c, name='xcuf_sum_c64')
       complex(8), device, intent(in) :: array(..)
       !dir$ ignore_tkr (c) array

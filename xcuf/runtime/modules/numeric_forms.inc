@@ -60,21 +60,21 @@
   private :: NAMED(xcuf_xor_), NAMED(xcuf_xor_width_)
 
   interface sum
-    pure attributes(host, device) ELEMENT function NAMED(xcuf_sum_)(array) BOUND('xcuf_sum_')
+    pure attributes(device) ELEMENT function NAMED(xcuf_sum_)(array) BOUND('xcuf_sum_')
       ELEMENT, device, intent(in) :: array(..)
       !dir$ ignore_tkr (c) array
     end function
   end interface
 
   interface maxval
-    pure attributes(host, device) ELEMENT function NAMED(xcuf_maxval_)(array) BOUND('xcuf_maxval_')
+    pure attributes(device) ELEMENT function NAMED(xcuf_maxval_)(array) BOUND('xcuf_maxval_')
       ELEMENT, device, intent(in) :: array(..)
       !dir$ ignore_tkr (c) array
     end function
   end interface
 
   interface minval
-    pure attributes(host, device) ELEMENT function NAMED(xcuf_minval_)(array) BOUND('xcuf_minval_')
+    pure attributes(device) ELEMENT function NAMED(xcuf_minval_)(array) BOUND('xcuf_minval_')
       ELEMENT, device, intent(in) :: array(..)
       !dir$ ignore_tkr (c) array
     end function
