@@ -1,0 +1,8 @@
+/* Every function of the driver that double.c does not define only logs its name. */
+#include "gpu/driver_functions.h"
+
+unsigned note(const char *name, const char *format, ...);
+
+#define DEFAULT(name, ...)                                                                         \
+  __attribute__((weak)) unsigned name(void) { return note(#name, ""); }
+XCUF_DRIVER_FUNCTIONS(DEFAULT)

@@ -1,0 +1,90 @@
+"""The Fortran modules, and the runtime linked with Flang's."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from runtime_builds import CC, RUNTIME, TESTS, run
+
+pytestmark = [pytest.mark.flang, pytest.mark.cc]
+
+FRONT_END = ["flang", "-fc1", "-x", "cuda", "-cpp", "-Werror"]
+OBJECT = ["-emit-obj", "-mrelocation-model", "pic", "-pic-level", "2"]
+LEAN = ["-mmlir", "-skip-external-rtti-definition"]
+SETTINGS = {"XCUF_DEVICE": "cpu", "XCUF_THREADS": "3"}
+FORTRAN = TESTS / "fortran"
+
+
+@pytest.fixture(scope="session")
+def modules(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("modules")
+    for source in RUNTIME.glob("modules/*"):
+        if source.suffix != ".inc":
+            run(*FRONT_END, *OBJECT, source, "-o", f"{source.stem}.o", cwd=folder)
+    return folder
+
+
+def test_the_host_api_runs(modules, optimized, tmp_path):
+    source = FORTRAN / "host_api.cuf"
+    run(*FRONT_END, *OBJECT, *LEAN, "-I", modules, source, "-o", "main.o", cwd=tmp_path)
+    run("flang", "main.o", *modules.glob("*.o"), optimized.library, "-o", "main", cwd=tmp_path)
+    assert run(tmp_path / "main", **SETTINGS).splitlines() == [
+        "xcuf CPU device 49152 64 65535 3 9 1",
+        "cudaErrorInvalidDevice: invalid device ordinal",
+        "  6.0  7.0 10.0 11.0  0.5  0.5  3.0 0 1 2 T",
+        " 256 16843009 1 0 T",
+        "T 4096",
+        "T",
+    ]
+
+
+def test_device_forms_resolve_to_the_right_functions(modules, tmp_path):
+    source = FORTRAN / "device_forms.cuf"
+    fir = run(*FRONT_END, "-emit-fir", *LEAN, "-I", modules, source, "-o", "-", cwd=tmp_path)
+    called = set(re.findall(r"fir.call @(?:_QP)?xcuf_(\w+)", fir))
+    expected = """
+        shfl_idx_f32 shfl_down_f32_width shfl_xor_i64 shfl_up_i32 sum_f32 ballot ballot_logical
+        activemask allthreads anythread sync_grid_group
+        cudaMalloc_r8 cudaMallocPitch_r8 cudaMallocManaged_c4 cudaFree_r8 cudaFree_c4
+        cudaMemPrefetchAsync cudaforSetArrayStream cudaMemcpyToSymbol cudaMemcpy
+        sum_f64 maxval_f64 minval_f64 sum_c32
+        cudafuncsetattribute cudafuncgetattributes cudaoccupancy
+    """
+    assert called == set(expected.split())
+    assert "cuf.data_transfer" not in fir
+
+
+def test_every_interface_has_a_definition(modules, optimized):
+    text = (modules / "cudafor.mod").read_text() + (modules / "nvtx.mod").read_text()
+    wanted = set(re.findall(r'bind\(c,name="(\w+)"\)', text))
+    for name, binding in re.findall(r"(?:function|subroutine) (xcuf_\w+)\(.*?\)(.*)", text):
+        if "name=" not in binding:
+            wanted.add(name if "bind" in binding else name + "_")
+    defined = set(run("nm", "--defined-only", "--just-symbols", optimized.library).split())
+    assert len(wanted) > 150
+    assert wanted - defined == set()
+
+
+def test_device_properties_are_in_the_same_order_in_both_languages(modules):
+    record = re.search(
+        r"type::cudadeviceprop\n(.*?)end type", (modules / "cudafor.mod").read_text(), re.S
+    )
+    fortran = []
+    for kind, name, extent in re.findall(r"integer\(([48])\)::(\w+)(?:\(1_8:(\d))?", record[1]):
+        suffixes = range(1, int(extent) + 1) if extent else [""]
+        fortran += [({"4": "int", "8": "int64_t"}[kind], f"{name}{i}") for i in suffixes]
+    rows = re.findall(r"X\((int\w*), (\w+),", (RUNTIME / "shared/api.h").read_text())
+    assert fortran == [("int64_t", "totalglobalmem")] + [(t, name.lower()) for t, name in rows]
+
+
+def test_kernels_print_whole_lines_and_stop_as_fortran_does(optimized, tmp_path):
+    run(*CC, "-I", RUNTIME, "-c", FORTRAN / "flang_runtime.c", "-o", "half.o", cwd=tmp_path)
+    sources = [FORTRAN / "flang_runtime.f90", "half.o", optimized.library]
+    run("flang", *sources, "-o", "main", cwd=tmp_path)
+    result = subprocess.run(
+        [tmp_path / "main"], env=os.environ | SETTINGS, capture_output=True, text=True, timeout=60
+    )
+    expected = [f"thread {i} says {i or ''}.0 in one line" for i in range(64 * 32)]
+    assert sorted(result.stdout.splitlines()) == sorted(expected)
+    assert (result.returncode, result.stderr.count("ERROR STOP: enough")) == (1, 1)
