@@ -23,7 +23,13 @@ from xcuf.support.device_code import (
     referenced_symbol,
 )
 from xcuf.support.rewriting import apply_patterns, walk
-from xcuf.support.variables import declared_name, is_declare, origin_of, unused_views
+from xcuf.support.variables import (
+    declared_name,
+    derives_address,
+    is_declare,
+    origin_of,
+    unused_views,
+)
 from xcuf.syntax.diagnostics import error_at
 from xcuf.syntax.symbols import SymbolTables
 
@@ -73,7 +79,8 @@ def _is_host_data(op: fir.GlobalOp) -> bool:
 def _reject_host_variable(address: fir.AddrOfOp, variable: fir.GlobalOp) -> None:
     """A copy of a host variable would keep its initial value, whatever the host stores."""
     if variable.linkage == "common":
-        raise error_at(address, "device code cannot use a COMMON block, which is in host memory")
+        message = "device code cannot use a COMMON block, which is in host memory"
+        raise error_at(_first_access(address), message)
     names = (declared_name(use.operation) for use in address.result.uses)
     if match := next(filter(None, (_MODULE_VARIABLE.fullmatch(n) for n in names if n)), None):
         raise error_at(
@@ -88,7 +95,7 @@ def _first_access(address: fir.AddrOfOp) -> Operation:
     block = address.parent_block()
     for op in (inner for each in (block.ops if block else ()) for inner in walk(each)):
         uses_it = any(origin_of(operand).base is address.result for operand in op.operands)
-        if uses_it and declared_name(op) is None:
+        if uses_it and not derives_address(op):
             return op
     return address
 

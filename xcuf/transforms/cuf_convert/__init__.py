@@ -35,7 +35,7 @@ class CufConvertPass(ModulePass):
         )
         apply_patterns(
             op,
-            module_data.UpdateConstantShadow(symbols),
+            module_data.UpdateConstantShadow(symbols, bytes),
             module_data.SyncChangedDescriptor(symbols),
         )
         apply_patterns(

@@ -14,11 +14,13 @@ from xcuf.dialects.cuf import DataKind, TransferKind
 from xcuf.dialects.fir.type_queries import is_box, is_box_address
 from xcuf.support import runtime_calls
 from xcuf.support.builder import FirBuilder, enclosing_function
+from xcuf.support.byte_counts import ByteCounts
 from xcuf.support.device_code import has_device_copy, in_device_code, referenced_symbol
 from xcuf.support.managed import has_companion, managed_address
 from xcuf.support.variables import Origin, is_declare, origin_of, unused_views
 from xcuf.syntax.diagnostics import error_at, op_error
 from xcuf.syntax.symbols import SymbolTables
+from xcuf.transforms.cuf_convert.transfers import Transfer
 
 _RUNTIME = "_Fortran"
 # The calls of Flang's runtime that finish a change to a descriptor.
@@ -72,8 +74,9 @@ def shadow_address(builder: FirBuilder, origin: Origin, address: SSAValue) -> SS
     for step, following in zip(origin.path, (*origin.path[1:], None), strict=True):
         result = address if following is None else following.operands[0]
         if not is_declare(step) or result.type != shadow.type:
-            copy = builder.insert(step.clone({step.operands[0]: shadow}))
-            shadow = copy.results[list(step.results).index(result)]
+            copies = {step.operands[0]: shadow}
+            builder.insert(step.clone(copies))
+            shadow = copies[result]
     return shadow
 
 
@@ -186,6 +189,7 @@ class UpdateConstantShadow(RewritePattern):
     """The host reads its own copy of a constant variable, so that follows each change."""
 
     symbols: SymbolTables
+    bytes: ByteCounts
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if isinstance(op, cuf.DataTransferOp):
@@ -204,6 +208,5 @@ class UpdateConstantShadow(RewritePattern):
             else:
                 # A procedure that is given one element may write those that follow it.
                 address, shadow, shape = origin.path[0].results[-1], origin.base, None
-            if is_box(address.type):
-                shape = None
-            builder.insert(cuf.DataTransferOp(address, shadow, TransferKind.DEVICE_HOST, shape))
+            # As a `cuf.data_transfer`, this too would get the device's address for the shadow.
+            Transfer(builder, self.bytes, address, shadow, shape).on_host(TransferKind.DEVICE_HOST)

@@ -75,14 +75,20 @@ def _constant_extents(value: SSAValue) -> Sequence[int] | None:
     return None
 
 
-class _Transfer:
-    """Builds the calls for one `cuf.data_transfer`."""
+class Transfer:
+    """Builds one assignment of `source` to `to`. `shape`, if given, is that of both arrays."""
 
-    def __init__(self, op: cuf.DataTransferOp, builder: FirBuilder, bytes: ByteCounts) -> None:
-        self.op, self.builder, self.bytes = op, builder, bytes
-        self.kind = op.transfer_kind.data
-        self.to = op.dst
-        self.source = self._in_memory(op.src)
+    def __init__(
+        self,
+        builder: FirBuilder,
+        bytes: ByteCounts,
+        source: SSAValue,
+        to: SSAValue,
+        shape: SSAValue | None,
+    ) -> None:
+        self.op, self.builder, self.bytes = builder.origin, builder, bytes
+        self.to, self.shape = to, shape
+        self.source = self._in_memory(source)
 
     def _in_memory(self, value: SSAValue) -> SSAValue:
         builder = self.builder
@@ -98,18 +104,18 @@ class _Transfer:
         builder.store(stored, address)
         return address
 
-    def on_host(self) -> None:
+    def on_host(self, kind: TransferKind) -> None:
         if self._is_plain_copy():
             element = fortran_element_type(self.to.type)
             size = self.bytes.build(self.builder, element, self._extents(self.to), i64)
-            copy_bytes(self.builder, self.to, self.source, size, self.kind)
+            copy_bytes(self.builder, self.to, self.source, size, kind)
             return
         builder, entry_point = self.builder, self._entry_point()
         if entry_point is runtime_calls.TRANSFER_NO_REALLOC:
             to, source = self._descriptor(self.to), self._descriptor(self.source)
         else:
             source, to = self._descriptor(self.source), self._descriptor(self.to)
-        mode = builder.integer(_MODES[self.kind], i32)
+        mode = builder.integer(_MODES[kind], i32)
         builder.call_runtime(entry_point, to, source, mode, *builder.source_position())
 
     def on_device(self) -> None:
@@ -128,7 +134,7 @@ class _Transfer:
         source, to = self.source, self.to
         if _has_descriptor(source) or _has_descriptor(to):
             return False
-        if bool(box_rank(source.type)) != bool(box_rank(to.type)) and box_rank(to.type):
+        if box_rank(to.type) and not box_rank(source.type):
             return False
         given, wanted = fortran_element_type(source.type), fortran_element_type(to.type)
         if isinstance(given, fir.RecordType) and isinstance(wanted, fir.RecordType):
@@ -153,7 +159,7 @@ class _Transfer:
         """Both sides have the same shape, so either may tell it."""
         if not (rank := box_rank(address.type)):
             return ()
-        if extents := _extents_of(self.op.shape):
+        if extents := _extents_of(self.shape):
             return extents
         other = self.source if address is self.to else self.to
         for side in (address, other):
@@ -211,9 +217,10 @@ class LowerTransfer(RewritePattern):
 
     @op_type_rewrite_pattern
     def match_and_rewrite(self, op: cuf.DataTransferOp, rewriter: PatternRewriter, /) -> None:
-        transfer = _Transfer(op, FirBuilder(rewriter, self.symbols, op), self.bytes)
+        builder = FirBuilder(rewriter, self.symbols, op)
+        transfer = Transfer(builder, self.bytes, op.src, op.dst, op.shape)
         if in_device_code(op):
             transfer.on_device()
         else:
-            transfer.on_host()
+            transfer.on_host(op.transfer_kind.data)
         rewriter.erase(op)
