@@ -61,7 +61,7 @@ types = st.one_of(
     st.lists(sized_types, max_size=3).map(lambda parts: f"tuple<{', '.join(parts)}>"),
     st.builds("({}) -> {}".format, sized_types, sized_types),
     st.sampled_from(["index", "none", "!fir.boxchar<1>", "!fir.shape<2>", "vector<2x4xf32>"]),
-    st.sampled_from(["!llvm.ptr<3>", "!llvm.struct<(i32, array<2 x ptr>)>"]),
+    st.sampled_from(["!llvm.ptr<3>", "memref<4x?xf32, 3>", "!llvm.struct<(i32, array<2 x ptr>)>"]),
 )
 
 

@@ -32,6 +32,7 @@ def mended_op_definition(cls: type[_OpT]) -> type[_OpT]:
     definition = OpDef.from_pyrdl(stand_in)
     for name, accessor in get_accessors_from_op_def(definition, stand_in.verify_).items():
         setattr(cls, name, accessor)
+    cls.__own_verify__ = stand_in.__own_verify__
 
     def print_original(op: Operation, printer: Printer) -> None:
         syntax = syntax_of(cls)

@@ -149,6 +149,11 @@ class AttributePrinter(Printer):
             texts.append(text)
         self._write(f"[{', '.join(texts)}]")
 
+    def _print_memref(self, type: builtin.MemRefType | builtin.UnrankedMemRefType) -> None:
+        text = self.capture(type.print_builtin, self)
+        # As in an array, a memory space that is a number goes without its default type.
+        self._write(text.removesuffix(" : i64>") + ">" if text.endswith(" : i64>") else text)
+
     def _print_dense(self, attr: attributes.AnyDenseAttr) -> None:
         self._write(f"{dense.dense_text(attr, self.exact_floats)} : {self.text_of(attr.type)}")
 
@@ -198,6 +203,8 @@ _BUILTIN_ALIASES: dict[type[Attribute], str] = {
 }
 _PRINTERS: dict[type[Attribute], Callable[[Any, Any], None]] = {
     builtin.ArrayAttr: AttributePrinter._print_array,
+    builtin.MemRefType: AttributePrinter._print_memref,
+    builtin.UnrankedMemRefType: AttributePrinter._print_memref,
     builtin.DenseArrayBase: AttributePrinter._print_dense_array,
     builtin.DenseIntOrFPElementsAttr: AttributePrinter._print_dense,
     attributes.PackedElementsAttr: AttributePrinter._print_dense,

@@ -39,7 +39,7 @@ class _Rules(NamedTuple):
 
 
 def _local_check(cls: type[Operation]) -> Callable[[Any], None]:
-    """`verify_`, less the two traits whose checks walk the whole op, as this verifier does anyway."""
+    """`verify_`, less two traits that walk the whole op to check what this verifier does too."""
     if not (issubclass(cls, MlirOp) or cls is ModuleOp):
         return cls.verify_
     definition: Any = cls.get_irdl_definition()
