@@ -107,7 +107,8 @@ def _part(op: _Section, base: SSAValue, type: Attribute, b: Converter) -> tuple[
 
 
 def _box_type(op: Operation) -> fir.BaseBoxType:
-    assert isinstance(type := op.results[0].type, fir.BaseBoxType)
+    type = op.results[0].type
+    assert isinstance(type, fir.BaseBoxType)
     return type
 
 

@@ -87,7 +87,8 @@ def insert(op: fir.InsertValueOp, b: Converter) -> SSAValue:
 @PATTERNS.lowers(fir.InsertOnRangeOp)
 def insert_on_range(op: fir.InsertOnRangeOp, b: Converter) -> SSAValue:
     """Fills the elements from one to another, in the order in which they lie in memory."""
-    assert isinstance(type := op.seq.type, fir.SequenceType)
+    type = op.seq.type
+    assert isinstance(type, fir.SequenceType)
     extents = [extent or 0 for extent in type.shape]
     sizes = [math.prod(extents[:number]) for number in range(type.rank + 1)]
     start, last = (sum(map(operator.mul, each, sizes)) for each in (op.first, op.last))
