@@ -1,0 +1,63 @@
+"""Reports what is left that a GPU cannot run, so that it never first shows when the PTX is linked."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import ComplexType, Float80Type, Float128Type
+from xdsl.ir import Operation
+from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
+
+from xcuf.dialects import cuf, fir, func
+from xcuf.support.device_code import DEVICE_KINDS, REFERENCES, referenced_symbol
+from xcuf.syntax.diagnostics import error_at
+from xcuf.syntax.symbols import SymbolTables
+from xcuf.transforms.gpu_to_nvptx.calls import DRIVER_FUNCTIONS, LIBDEVICE, LIBRARY
+
+_PROVIDED = (LIBRARY, LIBDEVICE, "llvm.")
+_DYNAMIC_TYPE = "the dynamic type of an object is not available on the GPU"
+_UNSUPPORTED_OPS = {"fir.dispatch": _DYNAMIC_TYPE, "fir.select_type": _DYNAMIC_TYPE}
+_EXPLANATIONS = {
+    "_FortranAio.*": "this input or output",
+    "_FortranAAssign.*": "assignment of this type",
+    "_FortranA(Initialize|Destroy).*": "default initialization or finalization of this type",
+    "_FortranA(Allocatable|Pointer)(Allocate|Deallocate|Set|Init).*": "this form of allocation",
+    "realloc|_FortranA.*ArrayConstructor.*": "an array constructor of unknown length",
+}
+
+
+def _is_available(name: str, function: func.FuncOp) -> bool:
+    if not function.is_declaration or cuf.proc_kind(function) in DEVICE_KINDS:
+        return True
+    return name.startswith(_PROVIDED) or name in DRIVER_FUNCTIONS
+
+
+def _missing(name: str) -> str:
+    for pattern, what in _EXPLANATIONS.items():
+        if re.fullmatch(pattern, name):
+            return f"{what} needs the routine '{name}', which the GPU lacks"
+    return f"this statement needs the routine '{name}', which the GPU lacks"
+
+
+@dataclass
+class RejectUnsupported(RewritePattern):
+    symbols: SymbolTables
+
+    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
+        if op.name in _UNSUPPORTED_OPS:
+            raise error_at(op, _UNSUPPORTED_OPS[op.name])
+        for result in op.results:
+            type = result.type.element_type if isinstance(result.type, ComplexType) else result.type
+            if isinstance(type, Float80Type | Float128Type) and result.uses:
+                raise error_at(op, "the GPU has no REAL or COMPLEX of kind 10 or 16")
+        if isinstance(op, REFERENCES) and (name := referenced_symbol(op)):
+            symbol = self.symbols.lookup(op, name)
+            if isinstance(symbol, func.FuncOp) and not _is_available(name, symbol):
+                raise error_at(op, _missing(name))
+            if isinstance(symbol, fir.GlobalOp) and _is_on_host(symbol):
+                raise error_at(op, f"the GPU cannot reach the host's variable '{name}'")
+
+
+def _is_on_host(variable: fir.GlobalOp) -> bool:
+    return not variable.is_initialized and cuf.data_kind(variable) is None
