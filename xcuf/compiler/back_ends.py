@@ -13,6 +13,7 @@ from xcuf.compiler.options import Stage
 from xcuf.compiler.toolchain import Toolchain
 from xcuf.transforms.build_image import BuildImagePass
 from xcuf.transforms.cpu_link_names import CpuLinkNamesPass
+from xcuf.transforms.cpu_loop_form import CpuLoopFormPass
 from xcuf.transforms.cpu_lower_intrinsics import CpuLowerIntrinsicsPass
 from xcuf.transforms.cpu_order_print import CpuOrderPrintPass
 from xcuf.transforms.cpu_shared_memory import CpuSharedMemoryPass
@@ -86,8 +87,11 @@ class Cpu(BackEnd):
     def passes(self) -> list[ModulePass]:
         unit = self.unit
         assert unit.image is not None
+        # Without optimisation, a debugger should find one thread in the code as it was written.
+        has_loops = self.level > 0 and not self.toolchain.options.fibers
         return [
             LowerCacheHintsPass(),
+            *[CpuLoopFormPass()] * has_loops,
             CpuThreadFormPass(),
             CpuSharedMemoryPass(),
             CpuLowerIntrinsicsPass(),

@@ -30,6 +30,7 @@ and .o, .a or .so.
   -Minfo                 report on kernels and kernel loops
   -E, --emit=fir|llvm|ptx   stop early, and write that text
   --codegen=flang|xcuf   choose who lowers FIR to LLVM
+  --cpu-kernels=loops|fibers   choose how kernels run on the CPU
   --all-type-info        for derived types of modules that xcuf did not compile
   --verify               verify the IR after each pass
   -v                     print each step
@@ -139,6 +140,7 @@ _FLAGS: dict[str, Action] = {
     "-Minfo(?:=.*)?": _set(info=True),
     "-mp|-fopenmp": _set(openmp=True),
     "--codegen=(flang|xcuf)": lambda options, name: setattr(options, "own_codegen", name == "xcuf"),
+    "--cpu-kernels=(loops|fibers)": lambda options, name: setattr(options, "fibers", name != "loops"),
     "--all-type-info": _set(all_type_info=True),
     "--verify": _set(verify=True),
     "-v": _set(verbose=True),

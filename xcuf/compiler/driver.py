@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import sys
-from importlib import import_module
+import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from xcuf.compiler.errors import failure
@@ -13,8 +14,9 @@ from xcuf.compiler.options import Options, Stage, is_fortran
 from xcuf.compiler.runtime_cache import Runtime
 from xcuf.compiler.toolchain import Toolchain
 from xcuf.compiler.workspace import Workspace, publish
+from xcuf.syntax.startup import prepare_process
 
-_PIPELINE = "xcuf.compiler.pipeline"
+_LOADING = threading.Lock()
 
 # `nuw` marks the arithmetic that the pipeline has to repair.
 _NEEDS_PIPELINE = re.compile(rb"cuf\.|nvvm\.|__builtin_threadidx|nuw>")
@@ -23,7 +25,7 @@ _NEEDS_PIPELINE = re.compile(rb"cuf\.|nvvm\.|__builtin_threadidx|nuw>")
 def build(options: Options) -> None:
     with Workspace(options.verbose) as workspace:
         if any(source.suffix.lower() == ".cuf" for source in options.sources):
-            workspace.pool.submit(import_module, _PIPELINE)  # Loads while Flang parses.
+            workspace.pool.submit(_load_pipeline)  # While Flang parses.
         toolchain = Toolchain(options, workspace)
         runtime = Runtime(toolchain)
         if options.stage is not Stage.PROGRAM:
@@ -37,6 +39,14 @@ def build(options: Options) -> None:
             for each in options.inputs
         ]
         publish(toolchain.link(inputs, runtime.libraries()), Path(options.output or "a.out"))
+
+
+def _load_pipeline() -> Callable[[Path, Path, Stage, Toolchain], Path]:
+    with _LOADING:
+        prepare_process()
+        from xcuf.compiler.pipeline import translate
+
+    return translate
 
 
 def _output_of(source: Path, options: Options) -> str:
@@ -68,4 +78,4 @@ def _translate(front_end: FrontEnd, toolchain: Toolchain) -> Path:
     fir = front_end.to_fir()
     if flang_suffices and not _NEEDS_PIPELINE.search(fir.read_bytes()):
         return toolchain.generate(fir, toolchain.cpu_flags(options.host_level), f".{stage}")
-    return import_module(_PIPELINE).translate(fir, front_end.source, stage, toolchain)
+    return _load_pipeline()(fir, front_end.source, stage, toolchain)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import filecmp
 import os
 import re
@@ -9,10 +10,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from xcuf.compiler.errors import BuildError
+from xcuf.compiler.errors import BuildError, failure
 from xcuf.compiler.options import FIXED_FORM
+from xcuf.compiler.source_repairs import repair
 from xcuf.compiler.toolchain import Toolchain
-from xcuf.compiler.workspace import Finished, publish, tool_failure
+from xcuf.compiler.workspace import publish, tool_failure
 
 # Below this level, array syntax becomes calls of a runtime that a GPU does not have.
 _CUDA_LEVEL = 2
@@ -24,12 +26,8 @@ _NVIDIA_MODULES = re.compile(
 _MISSING_MODULE = re.compile(
     r"^(.*?:\d+:\d+): error: Cannot \w+ module file for module '(\w+)'", re.M
 )
-_MLIR_ERROR = re.compile(r'^error: loc\("(.*?)":(\d+):(\d+)\): (?:.*?:\d+: (?=not yet))?', re.M)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|define|include)", re.M)
 _CIRCULAR_SHIFT = re.compile(rb"\b(?:c|eo)shift\b", re.I)
-_KERNEL_LOOP = re.compile(
-    rb"^([ \t]*[!c*]\$cuf\s+kernel\s+do\b[^<\n]*<<<)(.*?)(?=>>>)", re.I | re.M | re.S
-)
 
 
 class FrontEnd:
@@ -94,39 +92,30 @@ class FrontEnd:
         )
         command = self.toolchain.fc1(*self._source_flags(), *flags, "-o", output)
         done = workspace.attempt([*command, self.source])
-        if done.status and "'cuf.kernel' op stream is expected to be an i64" in done.stderr:
-            done = workspace.attempt(
-                [*command, f"-I{self.source.parent}", self._with_wide_streams()]
-            )
-        done = done._replace(stderr=_MLIR_ERROR.sub(r"\1:\2:\3: error: ", done.stderr))
+        text = self._text
+        while done.status and (repaired := repair(text, done.stderr)) != text:
+            text = repaired
+            done = workspace.attempt([*command, f"-I{self.source.parent}", self._stand_in(text)])
+        if unknown := re.search("'(.*)' is not a recognized processor", done.stderr):
+            raise failure(f"'{unknown[1]}' is not a processor that Flang knows")
         if done.status:
-            raise self._explain(done) or tool_failure(command, done)
+            raise self._explain(tool_failure(command, done))
         sys.stderr.write(done.stderr)
         return output
 
-    def _with_wide_streams(self) -> Path:
-        """A copy of the source that keeps its name and its line numbers.
-
-        Flang does not convert a kernel loop's stream, such as `0`, to the kind that it needs.
-        """
+    def _stand_in(self, text: bytes) -> Path:
+        """A temporary file that Flang takes for the source, in messages and debug information."""
         copy = self.toolchain.scratch(self.source.name)
-        text = _KERNEL_LOOP.sub(_widen_stream, self._text.removeprefix(b"\xef\xbb\xbf"))
-        copy.write_bytes(b'#line 1 "%s"\n%s' % (bytes(self.source.absolute()), text))
+        name = bytes(self.source.absolute()).replace(b'"', b"'")  # The directive has no escapes.
+        marker = b'#line 1 "%s"\n' % name
+        copy.write_bytes(marker + text.removeprefix(codecs.BOM_UTF8))
         return copy
 
-    def _explain(self, done: Finished) -> BuildError | None:
+    def _explain(self, error: BuildError) -> BuildError:
         """One line, for failures whose cause Flang's own messages would bury."""
-        for position, module in _MISSING_MODULE.findall(done.stderr):
+        for position, module in _MISSING_MODULE.findall(str(error)):
             if _NVIDIA_MODULES.fullmatch(module):
                 return BuildError(f"{position}: error: xcuf does not provide the module '{module}'")
-        if not self.is_cuda and (found := re.search(r"^(.*: error:) .*'cuf\.", done.stderr, re.M)):
+        if not self.is_cuda and (found := re.search(r"^(.*: error:) .*cuf\.", str(error), re.M)):
             return BuildError(f"{found[1]} this is CUDA Fortran: compile the file with -cuda")
-        return None
-
-
-def _widen_stream(directive: re.Match[bytes]) -> bytes:
-    arguments, count = directive[2], 1
-    while count:
-        arguments, count = re.subn(rb"\([^()]*\)", b"", arguments)
-    has_stream = arguments.count(b",") > 1
-    return directive[0] + b"+0_8" * has_stream
+        return error

@@ -15,7 +15,7 @@ from xcuf import api
 from xcuf.compiler.back_ends import BackEnd, Cpu, Host, Unit
 from xcuf.compiler.errors import BuildError, failure
 from xcuf.compiler.options import Stage
-from xcuf.compiler.report import kernel_loop_report, shared_memory_report
+from xcuf.compiler.report import fiber_report, kernel_loop_report, shared_memory_report
 from xcuf.compiler.toolchain import Toolchain
 from xcuf.syntax.lexer import string_bytes
 from xcuf.syntax.limits import bulk_work
@@ -97,9 +97,10 @@ class _Pipeline:
 
     def start(self, back_end: BackEnd, module: ModuleOp) -> Future[Path]:
         self.run(module, back_end.passes())
+        self.report(fiber_report(module))
         ir = self.write(module, back_end.name)
         if self.options.own_codegen:
             from xcuf.compiler.codegen import lower_to_llvm
 
-            ir = lower_to_llvm(ir, self.toolchain, back_end.level)
+            ir = lower_to_llvm(ir, self.toolchain, back_end.flags())
         return self.toolchain.workspace.pool.submit(back_end.generate, ir, self.stage)

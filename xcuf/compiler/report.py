@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from xdsl.dialects.builtin import DictionaryAttr, ModuleOp
+from xdsl.dialects.builtin import DictionaryAttr, ModuleOp, StringAttr
 from xdsl.ir import Operation
 
 from xcuf.dialects import cuf, fir, func
 from xcuf.dialects.fir.type_queries import has_dynamic_size
 from xcuf.support.data_layout import DataLayout, align_to
-from xcuf.support.device_code import KERNEL_KINDS, source_name
+from xcuf.support.device_code import KERNEL_KINDS, KERNEL_LOOP_ATTR, source_name
 from xcuf.support.rewriting import walk
 from xcuf.syntax.diagnostics import position_of_op
-from xcuf.transforms.cuf_outline_kernel_loops import REPORT_ATTR
+from xcuf.transforms.cpu_loop_form import FIBERS_ATTR
 
 
 def _remark(op: Operation, text: str) -> str:
@@ -64,9 +64,19 @@ def _mapping(loops: int) -> str:
 def kernel_loop_report(module: ModuleOp) -> Iterator[str]:
     """For a module whose kernel loops are outlined."""
     for stub in module.body.ops:
-        if isinstance(report := stub.attributes.get(REPORT_ATTR), DictionaryAttr):
+        if isinstance(report := stub.attributes.get(KERNEL_LOOP_ATTR), DictionaryAttr):
             entries: dict[str, Any] = dict(report.data)
             lines = [f"kernel loop: {_mapping(entries.pop('loops').value.data)}"]
             for heading, names in entries.items():
                 lines.append(f"{heading.replace('_', ' ')}: {', '.join(n.data for n in names)}")
             yield _remark(stub, "\n  ".join(lines))
+
+
+def fiber_report(device: ModuleOp) -> Iterator[str]:
+    """For the CPU form of the device module: the kernels that could not become loops."""
+    for kernel in device.body.ops:
+        reason = kernel.attributes.get(FIBERS_ATTR)
+        if isinstance(kernel, func.FuncOp) and isinstance(reason, StringAttr):
+            is_loop = KERNEL_LOOP_ATTR in kernel.attributes
+            title = "kernel loop" if is_loop else f"kernel {source_name(kernel)}"
+            yield _remark(kernel, f"{title}: runs on fibers on the CPU, because {reason.data}")

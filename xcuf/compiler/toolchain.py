@@ -107,7 +107,8 @@ class Toolchain:
         """Turns a file of FIR into an object (`.o`), LLVM IR (`.ll`) or assembly."""
         action = {".o": "-emit-obj", ".ll": "-emit-llvm"}.get(suffix, "-S")
         output = self.scratch(ir.stem + suffix)
-        self.run(self.fc1(action, *flags, "-o", output, "-x", "mlir", ir))
+        # Given no file name, Flang names the unit of debug information after the Fortran source.
+        self.workspace.run(self.fc1(action, *flags, "-o", output, "-x", "mlir", "-"), stdin=ir)
         return output
 
     def embed(self, file: Path, symbol: str) -> Path:
@@ -122,12 +123,22 @@ class Toolchain:
         self.workspace.run([assembler, text.name, "-o", "embedded.o"], file.parent)
         return text.with_suffix(".o")
 
-    def merge(self, objects: Sequence[Path]) -> Path:
-        """One object file that holds all of them."""
-        if len(objects) == 1:
-            return objects[0]
-        output = self.scratch("merged.o")
-        self.run([find_program("ld", "to link"), "-r", *objects, "-o", output])
+    def merge(self, parts: Sequence[Path]) -> Path:
+        """One file that holds all of these objects, or all of these files of LLVM IR."""
+        first, *others = parts
+        if not others:
+            return first
+        output = self.scratch(f"merged{first.suffix}")
+        if first.suffix == ".ll":
+            linked = (word for part in others for word in ("-mlink-builtin-bitcode", self._bitcode(part)))
+            self.run(self.fc1("-emit-llvm", *self.cpu_flags(0), *linked, first, "-o", output))
+        else:
+            self.run([find_program("ld", "to link"), "-r", *parts, "-o", output])
+        return output
+
+    def _bitcode(self, text: Path) -> Path:
+        output = text.with_suffix(".bc")
+        self.run(self.fc1("-emit-llvm-bc", *self.cpu_flags(0), text, "-o", output))
         return output
 
     def link(self, inputs: Sequence[str | Path], runtime: Sequence[Path]) -> Path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -20,6 +21,11 @@ from typing import NamedTuple, Self
 from xcuf.compiler.errors import BuildError, failure
 
 Command = Sequence[str | Path]
+
+# As MLIR words an error, perhaps with a line of Flang's own source.
+_MLIR_ERROR = re.compile(
+    r'^(?:error: )?loc\("(.*?)":(\d+:\d+)\): (?:error: )?(?:\S+:\d+: (?=not yet))?', re.M
+)
 
 
 class Finished(NamedTuple):
@@ -63,11 +69,13 @@ class Workspace:
         if self.verbose:
             sys.stderr.write(f"{step}\n")
 
-    def attempt(self, command: Command, folder: Path | None = None) -> Finished:
+    def attempt(
+        self, command: Command, folder: Path | None = None, stdin: Path | None = None
+    ) -> Finished:
         """Runs a program in `folder`, whatever comes of it."""
         words = [os.fspath(word) for word in command]
-        self.log(shlex.join(words))
-        with self._lock:
+        self.log(shlex.join(words) + (f" < {shlex.quote(str(stdin))}" if stdin else ""))
+        with self._lock, open(stdin or os.devnull, "rb") as source:
             if self._is_closed:
                 raise failure("the build was stopped")
             # In a group of its own, so that what it starts in turn can be ended with it.
@@ -75,7 +83,7 @@ class Workspace:
                 words,
                 cwd=folder,
                 env=os.environ | {"TMPDIR": self._folder.name},
-                stdin=subprocess.DEVNULL,
+                stdin=source,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 encoding="utf-8",
@@ -88,9 +96,11 @@ class Workspace:
             self._children.remove(child)
         return Finished(child.returncode, stdout, stderr)
 
-    def run(self, command: Command, folder: Path | None = None) -> Finished:
+    def run(
+        self, command: Command, folder: Path | None = None, stdin: Path | None = None
+    ) -> Finished:
         """Runs a program that has to succeed."""
-        done = self.attempt(command, folder)
+        done = self.attempt(command, folder, stdin)
         if done.status:
             raise tool_failure(command, done)
         return done
@@ -100,6 +110,7 @@ def tool_failure(command: Command, done: Finished) -> BuildError:
     """What the program said. After a crash, that without its stack dump."""
     name = Path(command[0]).name
     said = done.stderr.partition("PLEASE submit a bug report")[0].rstrip()
+    said = _MLIR_ERROR.sub(r"\1:\2: error: ", said)
     if done.status > 0 and said:
         return BuildError(said)
     cause = signal.strsignal(-done.status) if done.status < 0 else f"exit status {done.status}"

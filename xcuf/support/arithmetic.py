@@ -63,6 +63,9 @@ class Arithmetic:
     def minimum(self, left: Operand, right: Operand) -> SSAValue:
         return self._binary(arith.MinSIOp, left, right)
 
+    def maximum(self, left: Operand, right: Operand) -> SSAValue:
+        return self._binary(arith.MaxSIOp, left, right)
+
 
 def inside(builder: FirBuilder, region: Region) -> FirBuilder:
     """A builder for the one block of `region`, which inserts before its `fir.result` if any."""

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from xdsl.dialects.builtin import i1, i8, i32, i64
 from xdsl.ir import Attribute, SSAValue
 
-from xcuf.dialects import fir, llvm
+from xcuf.dialects import fir, func, llvm
 from xcuf.support.builder import FirBuilder
-from xcuf.support.runtime_calls import EntryPoint
+from xcuf.support.kernel_parameters import Parameter, receive
+from xcuf.support.runtime_calls import ADDRESS, EntryPoint
 
 VERSION = 1
 
@@ -46,6 +49,8 @@ CLOCK = EntryPoint("xcuf_clock", (), i64)
 STOP = EntryPoint("xcuf_stop", (i32, i1, i1))
 STOP_TEXT = EntryPoint("xcuf_stop_text", (fir.ReferenceType(i8), i64, i1, i1))
 
+SYNC_THREAD_GROUP = "xcuf_sync_thread_group"
+
 _WAITING = (
     *("xcuf_sync", "xcuf_vote", "xcuf_match", "xcuf_shuffle", "xcuf_shfl", "xcuf_yield"),
     *("xcuf_activemask", "xcuf_allthreads", "xcuf_anythread", "xcuf_ballot"),
@@ -63,3 +68,21 @@ def read_context(builder: FirBuilder, offset: int, type: Attribute) -> SSAValue:
         builder.add_symbol(llvm.GlobalOp(_CONTEXT, _CONTEXT_TYPE, thread_local_=True))
     context = builder.value(llvm.AddressOfOp(_CONTEXT, llvm.PTR))
     return builder.value(llvm.LoadOp(builder.value(llvm.GEPOp(context, i8, [offset])), type))
+
+
+def receive_all(
+    builder: FirBuilder, params: SSAValue, parameters: Sequence[Parameter]
+) -> list[SSAValue]:
+    """A kernel's arguments, from the `params` of its entry."""
+    arguments: list[SSAValue] = []
+    for index, parameter in enumerate(parameters):
+        slot = builder.value(llvm.GEPOp(params, llvm.PTR, [index]))
+        address = builder.convert(builder.value(llvm.LoadOp(slot, llvm.PTR)), ADDRESS)
+        arguments.append(receive(builder, parameter, address))
+    return arguments
+
+
+def call_kernel(builder: FirBuilder, kernel: func.FuncOp, arguments: Sequence[SSAValue]) -> None:
+    call = builder.insert(fir.CallOp(kernel.sym_name.data, arguments))
+    if (attributes := kernel.attributes.get("fir.proc_attrs")) is not None:
+        call.properties["procedure_attrs"] = attributes

@@ -16,6 +16,12 @@ DEVICE_KINDS = (*DEVICE_ONLY_KINDS, ProcKind.HOST_DEVICE)
 REFERENCES = (fir.AddrOfOp, fir.CallOp, func.CallOp, func.ConstantOp)
 """The ops that `referenced_symbol` knows."""
 
+KERNEL_LOOP_ATTR = "xcuf.kernel_loop"
+"""On a kernel that was a kernel loop, a dictionary: the number of `loops`, and where there are any,
+the names of the `reductions`, the `private` variables and the `last_values`."""
+REDUCTION_ATTR = "xcuf.reduction"
+"""On the `fir.alloca` in which a thread of such a kernel accumulates its part of a reduction."""
+
 _REGISTERED_KINDS = (DataKind.DEVICE, DataKind.CONSTANT, DataKind.MANAGED)
 
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 PASS_NAMES = (
     "cfg-conversion",
     "cg-rewrite",
+    "cpu-loop-form",
     "cuf-add-constructor",
     "cuf-allocation-convert",
     "cuf-compute-shared-memory",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
@@ -96,6 +97,17 @@ def _match(builder: FirBuilder, op: nvvm.MatchSyncOp) -> SSAValue:
     return builder.value(llvm.InsertValueOp(pair, _is_not_zero(builder, lanes), 1))
 
 
+def _add_to_each(
+    builder: FirBuilder, first: SSAValue, addends: Sequence[SSAValue]
+) -> list[SSAValue]:
+    """CUDA makes each element's update atomic, and x86-64 has no instruction for them all."""
+    addresses = (llvm.GEPOp(first, each.type, [index]) for index, each in enumerate(addends))
+    return [
+        builder.value(llvm.AtomicRMWOp("fadd", builder.value(address), addend))
+        for address, addend in zip(addresses, addends, strict=True)
+    ]
+
+
 def _lower(builder: FirBuilder, op: Operation) -> list[SSAValue] | None:
     """The values for the results of an `nvvm` op, or None if only a GPU can run it."""
     match op:
@@ -119,6 +131,9 @@ def _lower(builder: FirBuilder, op: Operation) -> list[SSAValue] | None:
             return [_is_not_zero(builder, outcome) if op.result.type == i1 else outcome]
         case nvvm.MatchSyncOp():
             return [_match(builder, op)]
+        case nvvm.InlinePtxOp() if op.ptx_code.data.startswith("atom.add.v4.f32"):
+            address, *addends = op.read_only_args
+            return _add_to_each(builder, address, addends)
         case _:
             return None
     return []
@@ -137,7 +152,7 @@ class LowerNvvm(RewritePattern):
 
 @dataclass
 class SplitVectorAtomic(RewritePattern):
-    """CUDA makes each element's update atomic, and x86-64 has no instruction for them all."""
+    """Flang makes these only for `atomicAdd`."""
 
     symbols: SymbolTables
 
@@ -146,13 +161,10 @@ class SplitVectorAtomic(RewritePattern):
         if not isinstance(type := op.val.type, VectorType):
             return
         builder, old = FirBuilder(rewriter, self.symbols, op), op.val
-        for index in range(type.element_count()):
-            position = builder.integer(index, i64)
-            address = builder.value(llvm.GEPOp(op.ptr, type.element_type, [index]))
-            addend = builder.value(llvm.ExtractElementOp(op.val, position))
-            update = llvm.AtomicRMWOp("fadd", address, addend)
-            update.properties.update(op.properties)
-            old = builder.value(llvm.InsertElementOp(old, builder.value(update), position))
+        positions = [builder.integer(index, i64) for index in range(type.element_count())]
+        addends = [builder.value(llvm.ExtractElementOp(op.val, each)) for each in positions]
+        for position, value in zip(positions, _add_to_each(builder, op.ptr, addends), strict=True):
+            old = builder.value(llvm.InsertElementOp(old, value, position))
         rewriter.replace(op, [], [old])
 
 

@@ -22,9 +22,8 @@ from xcuf.support import cpu_abi
 from xcuf.support.builder import FirBuilder
 from xcuf.support.device_code import referenced_symbol
 from xcuf.support.device_module import callers_of, is_kernel, make_internal
-from xcuf.support.kernel_parameters import parameters_of, receive
+from xcuf.support.kernel_parameters import parameters_of
 from xcuf.support.rewriting import apply_patterns, walk
-from xcuf.support.runtime_calls import ADDRESS
 from xcuf.support.variables import origin_of
 from xcuf.syntax.dominance import reverse_postorder, successors
 from xcuf.syntax.symbols import SymbolTables
@@ -45,14 +44,7 @@ class AddThreadEntry(RewritePattern):
         entry = func.FuncOp(cpu_abi.THREAD_ENTRY.format(name), ([llvm.PTR], []))
         make_internal(builder.add_symbol(entry))
         builder, (params,) = builder.at(InsertPoint.at_end(entry.body.block)), entry.args
-        arguments: list[SSAValue] = []
-        for index, parameter in enumerate(parameters_of(op, op)):
-            slot = builder.value(llvm.GEPOp(params, llvm.PTR, [index]))
-            address = builder.convert(builder.value(llvm.LoadOp(slot, llvm.PTR)), ADDRESS)
-            arguments.append(receive(builder, parameter, address))
-        call = builder.insert(fir.CallOp(name, arguments))
-        if (attributes := op.attributes.get("fir.proc_attrs")) is not None:
-            call.properties["procedure_attrs"] = attributes
+        cpu_abi.call_kernel(builder, op, cpu_abi.receive_all(builder, params, parameters_of(op, op)))
         builder.insert(func.ReturnOp())
 
 

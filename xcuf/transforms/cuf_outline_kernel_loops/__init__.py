@@ -19,11 +19,9 @@ from xcuf.syntax.symbols import SymbolTables, symbol_name
 from xcuf.transforms.cuf_outline_kernel_loops.accesses import AccessAnalysis
 from xcuf.transforms.cuf_outline_kernel_loops.body import remove_repeated_loops
 from xcuf.transforms.cuf_outline_kernel_loops.captures import find_captures, split_host_records
-from xcuf.transforms.cuf_outline_kernel_loops.kernel import REPORT_ATTR, build_kernel
+from xcuf.transforms.cuf_outline_kernel_loops.kernel import build_kernel
 from xcuf.transforms.cuf_outline_kernel_loops.launch import build_launch
 from xcuf.transforms.cuf_outline_kernel_loops.plan import Plan
-
-__all__ = ["REPORT_ATTR", "CufOutlineKernelLoopsPass"]
 
 _NAME = "cuf-outline-kernel-loops"
 

@@ -20,6 +20,7 @@ from xdsl.rewriter import InsertPoint
 from xcuf.dialects import arith, cf, cuf, fir, func, nvvm
 from xcuf.support.arithmetic import Arithmetic, inside, when
 from xcuf.support.builder import INDEX, FirBuilder
+from xcuf.support.device_code import KERNEL_LOOP_ATTR
 from xcuf.syntax.functions import attrs_array
 from xcuf.transforms.cuf_outline_kernel_loops.body import redirect
 from xcuf.transforms.cuf_outline_kernel_loops.launch import Launch
@@ -30,10 +31,6 @@ from xcuf.transforms.cuf_outline_kernel_loops.plan import (
     Plan,
     on_gpu,
 )
-
-REPORT_ATTR = "xcuf.kernel_loop"
-"""On the kernel, a dictionary: the number of `loops`, and where there are any, the names of the
-`reductions`, the `private` variables and the `last_values`."""
 
 _NO_WRAP = IntegerOverflowAttr([IntegerOverflowFlag.NSW])
 
@@ -214,7 +211,7 @@ def build_kernel(
     kernel = func.FuncOp(plan.name, (inputs, []), Region(Block(arg_types=inputs)))
     kernel.arg_attrs = attrs_array(list(_argument_attributes(plan, launch)))
     kernel.attributes[cuf.PROC_ATTR] = cuf.ProcAttr(cuf.ProcKind.GLOBAL)
-    kernel.attributes[REPORT_ATTR] = _report(plan)
+    kernel.attributes[KERNEL_LOOP_ATTR] = _report(plan)
     builder = inside(builder, builder.add_symbol(kernel).body)
 
     arguments = iter(kernel.body.block.args)

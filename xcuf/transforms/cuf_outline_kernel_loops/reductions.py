@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects.builtin import ComplexType, TupleType, i1, i32, i64
+from xdsl.dialects.builtin import ComplexType, TupleType, UnitAttr, i1, i32, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
@@ -15,6 +15,7 @@ from xcuf.dialects.fir import ReduceOperation as Kind
 from xcuf.dialects.fir.type_queries import unwrap_ref
 from xcuf.support.arithmetic import Arithmetic
 from xcuf.support.builder import FirBuilder
+from xcuf.support.device_code import REDUCTION_ATTR
 from xcuf.transforms.cuf_outline_kernel_loops.plan import Accumulated
 from xcuf.transforms.cuf_outline_kernel_loops.recognition import category
 
@@ -72,6 +73,8 @@ class Reduction(Accumulated):
         type = self.accumulator_type()
         start = arguments[0] if arguments else _constant(builder, _IDENTITIES[self.kind], type)
         builder.store(start, accumulator := builder.temporary(type))
+        assert isinstance(accumulator.owner, Operation)
+        accumulator.owner.attributes[REDUCTION_ATTR] = UnitAttr()
         return accumulator
 
     def combine(self, builder: FirBuilder, left: SSAValue, right: SSAValue) -> SSAValue:

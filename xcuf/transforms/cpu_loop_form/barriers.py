@@ -1,0 +1,174 @@
+"""Splits a kernel at its barriers into loops over the threads of a block.
+
+Each of those is a loop over the *rows*, which are the threads with the same y and z, around a loop
+over x.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import i1, i32
+from xdsl.ir import Block, Operation, SSAValue
+
+from xcuf.dialects import arith, fir, llvm, nvvm
+from xcuf.dialects.nvvm.attributes import Reduction
+from xcuf.support.arithmetic import Arithmetic, when
+from xcuf.support.builder import INDEX, FirBuilder
+from xcuf.support.rewriting import walk
+from xcuf.transforms.cpu_loop_form.distribute import (
+    Distribution,
+    Place,
+    Segment,
+    has_uniform_result,
+)
+from xcuf.transforms.cpu_loop_form.effects import BARRIERS, Effect, effect
+from xcuf.transforms.cpu_loop_form.regions import (
+    STRUCTURED,
+    NeedsFibers,
+    at_end,
+    before,
+    blocks_of,
+    branch,
+    statements,
+)
+from xcuf.transforms.cpu_loop_form.rows import row_loop
+from xcuf.transforms.cpu_loop_form.simplify import negate, swap_branches
+from xcuf.transforms.cpu_loop_form.storage import Storage
+from xcuf.transforms.cpu_loop_form.uniformity import Uniformity
+
+# All predicates hold if the number of those that equal 0 equals 0.
+_COUNTED = {Reduction.AND: "eq", Reduction.OR: "ne", Reduction.POPC: "ne"}
+
+
+class _Test(NamedTuple):
+    condition: SSAValue
+    holds: bool
+
+
+_Tests = tuple[_Test, ...]
+"""The threads that pass all of them take part. The others have returned."""
+
+
+def _has_barrier(block: Block) -> bool:
+    return any(any(walk(op, BARRIERS)) for op in block.ops)
+
+
+@dataclass
+class _Lifting:
+    """Finds the ops that hold a barrier, and checks that the threads cannot part ways there."""
+
+    builder: FirBuilder
+    uniformity: Uniformity
+    lifted: set[Operation]
+
+    def visit(self, block: Block, is_last: bool) -> None:
+        """`is_last` if a thread has nothing left to do after `block`."""
+        for op in reversed(statements(block)):
+            if isinstance(op, BARRIERS):
+                self.lifted.add(op)
+            elif isinstance(op, STRUCTURED) and (
+                any(walk(op, BARRIERS)) or has_uniform_result(self.uniformity, op)
+            ):
+                if not self.uniformity.has_uniform_control(op):
+                    self._check_return(op, is_last)
+                self.lifted.add(op)
+                for inner in blocks_of(op):
+                    self.visit(inner, is_last and isinstance(op, fir.IfOp))
+            is_last = is_last and effect(op) <= Effect.READ
+
+    def _check_return(self, op: Operation, is_last: bool) -> None:
+        """Threads may skip a barrier if they return. Their branch is emitted first."""
+        if isinstance(op, fir.IfOp) and is_last:
+            if not _has_barrier(op.else_region.block):
+                return
+            if not _has_barrier(op.then_region.block):
+                return swap_branches(self.builder, op)
+        barrier = next(walk(op, BARRIERS))
+        raise NeedsFibers(barrier, "its threads may not all reach a barrier together")
+
+
+class _Split(Distribution[_Tests]):
+    def __init__(
+        self, storage: Storage, uniformity: Uniformity, lifted: set[Operation], builder: FirBuilder
+    ) -> None:
+        super().__init__(storage, uniformity, lifted)
+        math = Arithmetic(builder)
+        extents = [builder.value(nvvm.read_register(f"ntid.{axis}")) for axis in "xyz"]
+        self.height = extents[1]
+        self.width, height, depth = (builder.convert(extent, INDEX) for extent in extents)
+        rows = math.multiply(height, depth)
+        storage.threads = math.multiply(rows, self.width)
+        self.row_bounds = (builder.integer(0), math.subtract(rows, 1), builder.integer(1))
+        self.zero = builder.integer(0, i32)
+        self.row_loops: list[fir.DoLoopOp] = []
+
+    def start_segment(self, place: Place[_Tests]) -> Segment:
+        rows = place.builder.insert(fir.DoLoopOp(*self.row_bounds, [self.zero, self.zero]))
+        (row, y, z), builder = rows.body.args, at_end(place.builder, rows.body)
+        math = Arithmetic(builder)
+        first = math.multiply(row, self.width)
+        loop = row_loop(builder, self.row_bounds[0], self.width)
+        self.row_loops.append(loop.op)
+        wraps = math.compare("eq", next_y := math.add(y, 1), self.height)
+        builder.insert(
+            fir.ResultOp(math.select(wraps, self.zero, next_y), math.select(wraps, math.add(z, 1), z))
+        )
+        indices = {"tid.x": loop.x, "tid.y": y, "tid.z": z}
+        values = {seed: indices[_register(seed)] for seed in self.uniformity.seeds}
+        position = Arithmetic(loop.builder).add(first, loop.position)
+        segment = Segment(rows, loop.builder, position, values)
+        for condition, holds in place.threads:
+            passes = self.fetch(segment, condition)
+            passes = passes if holds else negate(segment.builder, passes)
+            segment.builder = branch(segment.builder, passes)[0]
+        return segment
+
+    def narrow(self, place: Place[_Tests], op: fir.IfOp, holds: bool) -> tuple[FirBuilder, _Tests]:
+        builder, threads = place.builder, (*place.threads, _Test(op.condition, holds))
+        found = self.storage.variable(i1)
+        builder.store(builder.value(arith.ConstantOp.boolean(False)), found)
+        each = self.segment(Place(builder, threads)).builder
+        each.store(each.value(arith.ConstantOp.boolean(True)), found)
+        return when(builder, builder.load(found)), threads
+
+    def emit_collective(self, place: Place[_Tests], op: Operation) -> None:
+        builder = place.builder
+        if isinstance(op, nvvm.BarrierOp) and op.reduction and op.predicate and op.result:
+            self.shared[op.result] = self._vote(place, op.reduction.data, op.predicate)
+        place.segment = None
+        # Two arguments may be the same array, which LLVM is told that they are not.
+        builder.insert(llvm.FenceOp("seq_cst", "singlethread"))
+
+    def _vote(self, place: Place[_Tests], kind: Reduction, predicate: SSAValue) -> SSAValue:
+        segment, count = self.segment(place), self.storage.variable(i32)
+        before(place.builder, segment.loop).store(self.zero, count)
+        math = Arithmetic(each := segment.builder)
+        counts = math.compare(_COUNTED[kind], self.fetch(segment, predicate), 0)
+        each.store(math.add(each.load(count), each.value(arith.ExtUIOp(counts, i32))), count)
+        total = place.builder.load(count)
+        if kind is Reduction.POPC:
+            return total
+        outcome = Arithmetic(place.builder).compare(_COUNTED[kind], total, 0)
+        return place.builder.value(arith.ExtUIOp(outcome, i32))
+
+
+def _register(value: SSAValue) -> str:
+    assert isinstance(value.owner, nvvm.SpecialRegisterOp)
+    return value.owner.register
+
+
+def split_at_barriers(
+    builder: FirBuilder, storage: Storage, thread: Block
+) -> Sequence[fir.DoLoopOp]:
+    """Emits a block's code at `builder`, from that of one `thread`. Gives the loops over x."""
+    registers = (op for op in thread.ops if isinstance(op, nvvm.SpecialRegisterOp))
+    seeds = {op.result: None for op in registers if op.register.startswith("tid.")}
+    lifted: set[Operation] = set()
+    _Lifting(builder, Uniformity(thread, seeds), lifted).visit(thread, is_last=True)
+    split = _Split(storage, Uniformity(thread, seeds), lifted, builder)
+    split.run(Place(builder, ()), thread)
+    storage.keep_slots()
+    return split.row_loops

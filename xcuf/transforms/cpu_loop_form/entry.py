@@ -1,0 +1,60 @@
+"""The `xcuf_loop_entry` of a kernel: a loop over blocks that calls the kernel for each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import i32, i64
+from xdsl.ir import SSAValue
+
+from xcuf.dialects import arith, fir, func, llvm
+from xcuf.support import cpu_abi
+from xcuf.support.arithmetic import Arithmetic
+from xcuf.support.builder import INDEX, FirBuilder
+from xcuf.support.device_module import make_internal
+from xcuf.support.kernel_parameters import Parameter
+from xcuf.transforms.cpu_loop_form.obstacles import GEOMETRY
+from xcuf.transforms.cpu_loop_form.regions import at_end
+
+EXTRA_INPUTS = (*[i32] * len(GEOMETRY), llvm.PTR)
+"""After its own arguments, the kernel takes the registers in `GEOMETRY` and the scratch memory."""
+
+
+def _position(builder: FirBuilder, number: SSAValue, grid: Sequence[SSAValue]) -> list[SSAValue]:
+    position: list[SSAValue] = []
+    for extent in grid:
+        extent = builder.convert(extent, i64)
+        position.append(builder.convert(builder.value(arith.RemUIOp(number, extent)), i32))
+        number = builder.value(arith.DivUIOp(number, extent))
+    return position
+
+
+def _next(math: Arithmetic, position: Sequence[SSAValue], grid: Sequence[SSAValue]) -> list[SSAValue]:
+    following: list[SSAValue] = []
+    carry = math.builder.integer(1, i32)
+    for index, extent in zip(position, grid, strict=True):
+        index = math.add(index, carry)
+        wraps = math.compare("eq", index, extent)
+        following.append(math.select(wraps, 0, index))
+        carry = math.builder.value(arith.ExtUIOp(wraps, i32))
+    return following
+
+
+def add_entry(builder: FirBuilder, kernel: func.FuncOp, parameters: Sequence[Parameter]) -> None:
+    name = kernel.sym_name.data
+    inputs = [llvm.PTR, llvm.PTR, i64, i64, llvm.PTR, llvm.PTR]
+    entry = builder.add_symbol(func.FuncOp(cpu_abi.LOOP_ENTRY.format(name), (inputs, [])))
+    make_internal(entry)
+    params, geometry, first, end, _, scratch = entry.args
+    math = Arithmetic(builder := at_end(builder, entry.body.block))
+    arguments = cpu_abi.receive_all(builder, params, parameters)
+    fields = (builder.value(llvm.GEPOp(geometry, i32, [index])) for index in range(6))
+    extents = [builder.value(llvm.LoadOp(field, i32)) for field in fields]
+    grid = extents[:3]
+
+    lower, upper = (builder.convert(bound, INDEX) for bound in (first, math.subtract(end, 1)))
+    loop = fir.DoLoopOp(lower, upper, builder.integer(1), _position(builder, first, grid))
+    body, position = at_end(builder, builder.insert(loop).body), loop.body.args[1:]
+    cpu_abi.call_kernel(body, kernel, [*arguments, *position, *extents, scratch])
+    body.insert(fir.ResultOp(*_next(Arithmetic(body), position, grid)))
+    builder.insert(func.ReturnOp())

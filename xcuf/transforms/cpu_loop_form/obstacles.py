@@ -1,0 +1,72 @@
+"""What keeps a kernel on fibers, wherever it stands in the kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from xdsl.ir import Operation
+
+from xcuf.dialects import cuf, fir, func, nvvm
+from xcuf.dialects.fir.type_queries import is_volatile
+from xcuf.support import cpu_abi
+from xcuf.support.device_code import referenced_symbol, source_name
+from xcuf.support.rewriting import walk
+from xcuf.transforms.cpu_loop_form.effects import ATOMICS, BARRIERS, CLOCKS, prints_after
+from xcuf.transforms.cpu_loop_form.regions import STRUCTURED, NeedsFibers
+
+GEOMETRY = tuple(f"{vector}.{axis}" for vector in ("ctaid", "nctaid", "ntid") for axis in "xyz")
+"""The registers that are the same for a whole block."""
+
+_REGISTERS = (*GEOMETRY, "tid.x", "tid.y", "tid.z", "warpsize", *CLOCKS)
+_LIBRARIES = ("_Fortran", "__nv_", "xcuf_", "llvm.")
+
+
+def _reason(op: Operation, symbols: Mapping[str, Operation]) -> str | None:
+    if isinstance(op, nvvm.SpecialRegisterOp):
+        return None if op.register in _REGISTERS else f"it reads the register {op.register}"
+    if isinstance(op, nvvm.BarrierOp) and (op.barrier_id or op.number_of_threads):
+        return "it has a barrier for a part of the block"
+    if op.name.startswith("nvvm.") and not isinstance(op, (*BARRIERS, nvvm.MembarOp)):
+        return "it calls a warp or cluster function"
+    if isinstance(op, fir.LoadOp | fir.StoreOp) and is_volatile(op.memref.type):
+        return "it accesses VOLATILE memory"
+    if isinstance(op, fir.DispatchOp) or (isinstance(op, fir.CallOp) and op.callee is None):
+        return "it calls a procedure that is chosen at run time"
+    name = referenced_symbol(op) or ""
+    if cpu_abi.waits(name):
+        return "it waits for the whole grid" if "grid" in name else "it calls a warp function"
+    callee = symbols.get(name)
+    if isinstance(callee, func.FuncOp) and callee.is_declaration:
+        # A procedure that the host may call too has no barrier, but may read `threadIdx`.
+        if cuf.proc_kind(callee) is not None and not name.startswith(_LIBRARIES):
+            return f"it calls '{source_name(callee)}', which is in another file"
+    return None
+
+
+def check_op(op: Operation, symbols: Mapping[str, Operation]) -> None:
+    if (reason := _reason(op, symbols)) is not None:
+        raise NeedsFibers(op, reason)
+
+
+def depends_on_thread(op: Operation, symbols: Mapping[str, Operation]) -> bool:
+    """Whether a procedure that holds `op` can run in a thread loop only if it is inlined."""
+    if isinstance(op, fir.GlobalOp):
+        return cuf.data_kind(op) is cuf.DataKind.SHARED
+    return op.name.startswith("nvvm.") or isinstance(op, ATOMICS) or bool(_reason(op, symbols))
+
+
+def check_nesting(kernel: Operation) -> None:
+    """For a simplified kernel, in which only loops without a count are `fir.iterate_while`."""
+    is_printing = False
+    for op in walk(kernel):
+        if isinstance(op, fir.CallOp):
+            is_printing = prints_after(op, is_printing)
+        elif isinstance(op, BARRIERS) and is_printing:
+            raise NeedsFibers(op, "it has a barrier inside an output statement")
+        elif isinstance(op, fir.IterWhileOp):
+            for inner in walk(op, (*ATOMICS, nvvm.MembarOp)):
+                if isinstance(inner, nvvm.MembarOp) or inner.results[0].uses:
+                    raise NeedsFibers(inner, "a loop with an atomic or a fence may wait for a thread")
+        elif op.regions and op is not kernel and not isinstance(op, STRUCTURED):
+            if any(walk(op, BARRIERS)):
+                raise NeedsFibers(op, f"it has a barrier inside '{op.name}'")
