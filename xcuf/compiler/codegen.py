@@ -21,6 +21,7 @@ from xcuf.transforms.cg_rewrite import CgRewritePass
 from xcuf.transforms.fir_to_llvm_ir import FirToLlvmIrPass
 
 _CANONICALIZE = "canonicalize{region-simplify=disabled},simplify-region-lite"
+_ONLY_TRANSLATE = ("--code-gen-llvm", "--disable-target-rewrite", "--disable-fir-to-llvmir")
 
 
 def _each(passes: str) -> str:
@@ -113,5 +114,5 @@ def lower_to_llvm(fir: Path, toolchain: Toolchain, flags: Sequence[str]) -> Path
 
     # `flang` reads the llvm dialect too, but then inlines every call that it can, even at -O0.
     result, target = toolchain.scratch(f"{fir.stem}.ll"), f"--target={_triple(flags)}"
-    toolchain.run([toolchain.tool("tco"), "--code-gen-llvm", target, lowered, "-o", result])
+    toolchain.run([toolchain.tool("tco"), *_ONLY_TRANSLATE, target, lowered, "-o", result])
     return result

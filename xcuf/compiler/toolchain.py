@@ -104,11 +104,12 @@ class Toolchain:
         ]
 
     def generate(self, ir: Path, flags: Sequence[str], suffix: str) -> Path:
-        """Turns a file of FIR into an object (`.o`), LLVM IR (`.ll`) or assembly."""
+        """Turns a file of FIR or LLVM IR into an object (`.o`), LLVM IR (`.ll`) or assembly."""
         action = {".o": "-emit-obj", ".ll": "-emit-llvm"}.get(suffix, "-S")
         output = self.scratch(ir.stem + suffix)
         # Given no file name, Flang names the unit of debug information after the Fortran source.
-        self.workspace.run(self.fc1(action, *flags, "-o", output, "-x", "mlir", "-"), stdin=ir)
+        source = [ir] if ir.suffix == ".ll" else ["-x", "mlir", "-"]
+        self.workspace.run(self.fc1(action, *flags, "-o", output, *source), stdin=ir)
         return output
 
     def embed(self, file: Path, symbol: str) -> Path:
