@@ -82,8 +82,9 @@ def _index_page() -> list[str]:
     links = ", ".join(f"[{name}]({name}.md)" for name in DIALECTS)
     lines = ["# Dialect reference", "", NOTE, "", f"xcuf defines {links}.", ""]
     lines += [
-        "For the dialects below it uses xDSL's classes, or subclasses of them, where those can hold",
-        "what MLIR's ops hold. `from xcuf.dialects import arith` gives the ones that the parser builds.",
+        "For the dialects below it uses xDSL's classes, or subclasses of them, where those can",
+        "hold what MLIR's ops hold. `from xcuf.dialects import arith` gives the ones that the",
+        "parser builds.",
         "",
         "| Dialect | Ops |",
         "|---|---|",

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from io import BytesIO
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
 
 from xdsl.context import Context
@@ -97,7 +97,9 @@ def rereading_pass(name: str) -> type[ModulePass]:
 
     _requested_passes.add(name)
 
-    class Rereading(get_pass(name)):  # pyright: ignore[reportGeneralTypeIssues]
+    original: Any = get_pass(name)
+
+    class Rereading(original):
         def apply(self, ctx: Context, op: ModuleOp) -> None:
             if op not in _held:
                 _take_over(ctx, op)

@@ -65,7 +65,7 @@ _MEMOISED_BUILTINS = frozenset(("complex", "tuple", "vector", "tensor"))
 
 def unchecked(cls: type[_AttrT], **parameters: Attribute) -> _AttrT:
     """Builds an attribute whose parameters are known to be right, without verifying them."""
-    attr = object.__new__(cls)
+    attr: Any = object.__new__(cls)
     attr.__dict__.update(parameters)
     return attr
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import DenseArrayBase, i32
+from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Operation
 from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser
@@ -78,7 +78,7 @@ class MlirOp(IRDLOperation):
     def __post_init__(self) -> None:
         super().__post_init__()
         sizes: Any = self.properties.get(OPERAND_SEGMENTS)
-        if type(sizes) is DenseArrayBase and sizes.elt_type is i32:
+        if getattr(sizes, "elt_type", None) is i32:
             self.properties[OPERAND_SEGMENTS] = segment_sizes(*sizes.get_values())
 
     @classmethod

@@ -55,13 +55,13 @@ def prepare_process() -> None:
         return
     # From Python 3.13 on, `dataclasses` compiles all methods of a class at once, which is quicker.
     if create := getattr(dataclasses, "_create_fn", None):
-        vars(dataclasses)["_create_fn"] = _deferred_method(create)
+        dataclasses._create_fn = _deferred_method(create)  # pyright: ignore[reportAttributeAccessIssue]
     standard_base, abc.ABC = abc.ABC, _NominalMeta("ABC", (abc.ABC,), {"__slots__": ()})
     try:
         import xdsl.dialects.builtin  # noqa: F401
         from xdsl.irdl.declarative_assembly_format import FormatProgram
     finally:
         abc.ABC = standard_base
-    compile = FormatProgram.from_str
+    compile: Callable[..., Any] = FormatProgram.from_str
     deferred = staticmethod(lambda *source: _DeferredFormat(lambda: compile(*source)))
     FormatProgram.from_str = deferred  # pyright: ignore[reportAttributeAccessIssue]

@@ -54,10 +54,12 @@ class SymbolTables:
 
     def add(self, op: Operation) -> None:
         """Records a symbol that was just inserted."""
-        if (owner := op.parent_op()) in self._tables and (name := symbol_name(op)) is not None:
+        owner, name = op.parent_op(), symbol_name(op)
+        if owner is not None and owner in self._tables and name is not None:
             self._tables[owner][name] = op
 
     def remove(self, op: Operation) -> None:
         """Forgets a symbol that is about to be detached or renamed."""
-        if (owner := op.parent_op()) in self._tables and (name := symbol_name(op)) is not None:
+        owner, name = op.parent_op(), symbol_name(op)
+        if owner is not None and owner in self._tables and name is not None:
             self._tables[owner].pop(name, None)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xdsl.dialects.arith import FastMathFlag, FastMathFlagsAttr
+from xdsl.dialects.arith import FastMathFlagsAttr
 from xdsl.dialects.builtin import FunctionType, UnitAttr
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue, Use
 from xdsl.pattern_rewriter import PatternRewriter
@@ -187,7 +187,9 @@ class _Classifier:
         for op in chain.ops:
             # A reduction has no order, and saying so lets LLVM vectorise it.
             if isinstance(flags := op.properties.get("fastmath"), FastMathFlagsAttr):
-                op.properties["fastmath"] = FastMathFlagsAttr([*flags.data, FastMathFlag.REASSOC])
+                op.properties["fastmath"] = FastMathFlagsAttr(
+                    [*flags.data, arith.FastMathFlag.REASSOC]
+                )
         return Reduction(value, uses, name, kind, is_on_device=_data_kind(value) is not None)
 
     def variable(self, value: SSAValue, uses: list[Use], accesses: Accesses) -> Capture | None:

@@ -200,7 +200,8 @@ def _argument_attributes(plan: Plan, launch: Launch) -> Iterator[dict[str, Attri
     yield from ({} for _ in launch.controls)
     for capture, sent in zip(plan.captures, launch.captures, strict=True):
         yield from ({} if n else capture.argument_attributes() for n in range(len(sent)))
-    yield from ({cuf.DATA_ATTR: cuf.DataAttr(cuf.DataKind.DEVICE)} for _ in launch.partials)
+    for _ in launch.partials:
+        yield {cuf.DATA_ATTR: cuf.DataAttr(cuf.DataKind.DEVICE)}
 
 
 def build_kernel(
