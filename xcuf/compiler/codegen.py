@@ -32,6 +32,10 @@ def _is_optimised(flags: Sequence[str]) -> bool:
     return "-O0" not in flags
 
 
+def _switch(is_on: bool) -> str:
+    return str(is_on).lower()
+
+
 def _triple(flags: Sequence[str]) -> str:
     return flags[flags.index("-triple") + 1]
 
@@ -46,7 +50,9 @@ def _simplifying_passes(flags: Sequence[str]) -> list[str]:
         "func.func(stack-arrays)": "-fstack-arrays" in flags,
         "cse,fir-polymorphic-op,fir-assumed-rank-op": True,
         "func.func(optimize-array-repacking)": optimised,
-        "lower-repack-arrays,simplify-fir-operations,func.func(stack-reclaim)": True,
+        "lower-repack-arrays": True,
+        f"simplify-fir-operations{{prefer-inline-implementation={_switch(optimised)}}}": True,
+        "func.func(stack-reclaim)": True,
         f"{_CANONICALIZE},convert-complex-pow,cse": True,
         "func.func(set-runtime-call-attrs)": optimised,
         "mif-convert,boxed-procedure": True,
@@ -64,9 +70,11 @@ def _target_passes(flags: Sequence[str], debug: bool) -> list[str]:
         "optimised": optimised,
         "noalias": optimised and "--force-no-alias=false" not in flags,
     }
-    on = {name: str(value).lower() for name, value in switches.items()}
+    on = {name: _switch(value) for name, value in switches.items()}
     frames = "All" if "-mframe-pointer=all" in flags else "None"
-    attributes = f"frame-pointer={frames} set-noalias={on['noalias']} set-nocapture={on['optimised']}"
+    attributes = (
+        f"frame-pointer={frames} set-noalias={on['noalias']} set-nocapture={on['optimised']}"
+    )
     return [
         f"external-name-interop{{append-underscore={on['underscore']}}}",
         *[f"add-debug-info{{debug-level=Full is-optimized={on['optimised']}}}"] * debug,
@@ -104,7 +112,8 @@ def lower_to_llvm(fir: Path, toolchain: Toolchain, flags: Sequence[str]) -> Path
     debug = any(flag.startswith("-debug-info-kind") for flag in flags)
     before, after = _simplifying_passes(flags), _target_passes(flags, debug)
     flatten = [CfgConversionPass(set_nsw="-fwrapv" not in flags), CgRewritePass(debug)]
-    to_llvm = FirToLlvmIrPass(type_descriptors_renamed_for_assembly=True)
+    # The compiler's launches pass descriptors by value.
+    to_llvm = FirToLlvmIrPass(managed_descriptors=False, type_descriptors_renamed_for_assembly=True)
     if debug:
         # `add-debug-info` reads the declarations as `cg-rewrite` leaves them.
         flat = _round_trip(fir, before, flatten, toolchain)

@@ -59,7 +59,9 @@ class _Flattener:
         return self.at_end(source).insert(cf.BranchOp(target, *values))
 
     def fork(self, source: Block, condition: SSAValue, then: Block, otherwise: Block) -> Operation:
-        return self.at_end(source).insert(cf.ConditionalBranchOp(condition, then, (), otherwise, ()))
+        return self.at_end(source).insert(
+            cf.ConditionalBranchOp(condition, then, (), otherwise, ())
+        )
 
     def join(self) -> None:
         """Gives the code after the op a way in that takes the op's results."""

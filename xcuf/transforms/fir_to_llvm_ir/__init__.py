@@ -25,6 +25,7 @@ from xcuf.transforms.fir_to_llvm_ir import (
     memory,
     values,
     variables,
+    vectors,
 )
 from xcuf.transforms.fir_to_llvm_ir.driver import Converter, Patterns, convert_module
 from xcuf.transforms.fir_to_llvm_ir.scope import Options, Scope
@@ -32,18 +33,20 @@ from xcuf.transforms.fir_to_llvm_ir.types import TypeConverter
 
 _FAMILIES = (
     *(addressing, arithmetic, complex_numbers, control, conversions, descriptors, device),
-    *(functions, inquiries, math_functions, memory, values, variables),
+    *(functions, inquiries, math_functions, memory, values, variables, vectors),
 )
 _PATTERNS = Patterns(item for family in _FAMILIES for item in family.PATTERNS.items())
 
 _EARLIER_PASSES = {
-    "cfg-conversion": "fir.do_loop fir.if fir.iterate_while",
+    "cfg-conversion": "fir.do_loop fir.if fir.iterate_while scf.if scf.while",
     "cg-rewrite": "fir.array_coor fir.rebox",
     "cuf-lower": "cuf",
     "fir-opt --abstract-result": "fir.save_result",
+    "fir-opt --array-value-copy": "fir.array_load",
     "fir-opt --boxed-procedure": "fir.emboxproc fir.unboxproc fir.boxproc_host",
     "fir-opt --character-conversion": "fir.char_convert",
     "fir-opt --convert-hlfir-to-fir": "hlfir",
+    "fir-opt --convert-scf-to-cf": "scf",
     "fir-opt --fir-assumed-rank-op": "fir.rebox_assumed_rank fir.is_assumed_size",
     "fir-opt --fir-polymorphic-op": "fir.dispatch fir.select_type",
     "fir-opt --lower-repack-arrays": "fir.pack_array fir.unpack_array",
@@ -64,18 +67,18 @@ def _refuse(op: Operation, b: Converter) -> None:
 class FirToLlvmIrPass(ModulePass):
     """Convert FIR to the llvm dialect. Descriptors that the device may read go to managed memory.
 
-    device-code: the whole module runs on the device, so all descriptors stay on the stack.
+    managed-descriptors: without it, all descriptors stay on the stack.
     type-descriptors-renamed-for-assembly: the descriptions of derived types in other files have
     X for each dot in their names, as after Flang's compiler-generated-names.
     """
 
     name = "fir-to-llvm-ir"
 
-    device_code: bool = False
+    managed_descriptors: bool = True
     type_descriptors_renamed_for_assembly: bool = False
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        options = Options(self.device_code, self.type_descriptors_renamed_for_assembly)
+        options = Options(self.managed_descriptors, self.type_descriptors_renamed_for_assembly)
         with bulk_work():
             body = convert_module(_PATTERNS, Scope(op, TypeConverter(), options))
         op.body.detach_block(op.body.block)

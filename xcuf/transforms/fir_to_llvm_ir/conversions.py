@@ -28,6 +28,8 @@ _CASTS: dict[str, type[llvm.CastOp]] = {
     arith.TruncFOp.name: llvm.FPTruncOp,
     arith.TruncIOp.name: llvm.TruncOp,
     arith.UIToFPOp.name: llvm.UIToFPOp,
+    "vector.bitcast": llvm.BitcastOp,
+    "vector.shape_cast": llvm.BitcastOp,
 }
 _SIGNED_RESIZES = (arith.ExtSIOp, arith.IndexCastOp, index.CastSOp)
 _UNSIGNED_RESIZES = (arith.ExtUIOp.name, arith.IndexCastUIOp.name, index.CastUOp.name)
@@ -152,7 +154,7 @@ def declare(op: fircg.XDeclareOp, b: Converter) -> SSAValue:
 
 @PATTERNS.lowers(
     *(fir.ShapeOp, fir.ShapeShiftOp, fir.ShiftOp, fir.SliceOp, fir.DummyScopeOp, fir.UseStmtOp),
-    *(fir.TypeInfoOp, "fir.local", "fir.declare_reduction"),
+    *(fir.TypeInfoOp, "fir.dt_entry", "fir.local", "fir.declare_reduction"),
 )
 def drop(op: Operation, b: Converter) -> None:
     """These only inform earlier passes."""

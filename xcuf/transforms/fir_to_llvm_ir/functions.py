@@ -68,9 +68,9 @@ def function(op: Operation, b: Converter) -> None:
 @PATTERNS.lowers(func.ReturnOp, llvm.ReturnOp, fir.HasValueOp)
 def leave(op: Operation, b: Converter) -> None:
     results = b.values(op.operands)
+    b.placement.free_all(op, results)
     if len(results) > 1:
         results = [b.pack(llvm.StructType(value.type for value in results), *results)]
-    b.placement.free_all(op)
     b.append(llvm.ReturnOp(*results))
 
 

@@ -117,6 +117,14 @@ def _is_only_read_here(value: SSAValue) -> bool:
     return isinstance(value.owner, fir.LoadOp) and bool(users) and _INQUIRIES.issuperset(users)
 
 
+def _is_in_place(root: SSAValue) -> bool:
+    """Whether a value that leads to device data is itself an address that the device can read.
+
+    A dummy or a global that is a device allocatable may well have its descriptor on the host.
+    """
+    return isinstance(root.owner, fir.CallOp | fir.CoordinateOp) and not queries.is_box(root.type)
+
+
 class Placement:
     """The memory of the descriptors that one function makes."""
 
@@ -125,7 +133,7 @@ class Placement:
         self._builder = builder
         self._foreign: set[SSAValue] = set()
         self._slots: dict[Operation, SSAValue] = {}
-        if function is None or builder.scope.is_device:
+        if function is None or not builder.scope.has_managed_descriptors:
             return
         if cuf.proc_kind(function) not in DEVICE_ONLY_KINDS:
             for maker in self._find_managed(function):
@@ -155,8 +163,7 @@ class Placement:
 
         on_device, to_launch = _reachable(origins, derived), _reachable(launched, sources)
         roots = (value for value in to_launch if value not in sources and not _maker_of(value))
-        # A kernel may change an allocatable, and a device one has its descriptor in place.
-        foreign = (root for root in roots if queries.is_box(root.type) or root not in on_device)
+        foreign = (root for root in roots if not (root in on_device and _is_in_place(root)))
         self._foreign = _reachable(foreign, aliases)
         managed = to_launch | {value for value in on_device if not _is_only_read_here(value)}
         makers = set(map(_maker_of, managed))
@@ -179,11 +186,16 @@ class Placement:
         builder.append(llvm.StoreOp(address, slot))
         return address
 
-    def free_all(self, exit: Operation) -> None:
-        """Frees the function's managed descriptors before it returns."""
-        if not any(map(queries.is_box, exit.operand_types)):
-            for slot in self._slots.values():
-                self.free(exit, self._builder.emit(llvm.LoadOp(slot, PTR)))
+    def free_all(self, exit: Operation, results: Sequence[SSAValue]) -> None:
+        """Frees the function's managed descriptors, except for those that it returns."""
+        builder = self._builder
+        for slot in self._slots.values():
+            address = builder.emit(llvm.LoadOp(slot, PTR))
+            for result in results:
+                if result.type == PTR:
+                    is_kept = builder.compare("eq", address, result)
+                    address = builder.select(is_kept, builder.zero(PTR), address)
+            self.free(exit, address)
 
     def allocate(self, origin: Operation, type: Attribute) -> SSAValue:
         size = self._builder.constant(self._builder.scope.layout.size(type))

@@ -25,7 +25,7 @@ _TYPE_INFO_MODULE = "_QM__fortran_type_info"
 
 @dataclass(frozen=True)
 class Options:
-    device_code: bool
+    managed_descriptors: bool
     type_descriptors_renamed_for_assembly: bool
 
 
@@ -40,7 +40,7 @@ class Scope:
         self.symbols = SymbolTables().table(module)
         triple: Any = module.attributes.get("llvm.target_triple", StringAttr(""))
         is_gpu = isinstance(module, gpu.ModuleOp) or triple.data.startswith("nvptx")
-        self.is_device = is_gpu or options.device_code
+        self.has_managed_descriptors = options.managed_descriptors and not is_gpu
         self._has_comdats = not is_gpu and not re.search("apple|aix", triple.data)
         self._added: dict[str, Operation] = {}
         self._signatures: dict[str, llvm.FunctionType | None] = {}

@@ -109,7 +109,7 @@ class TypeConverter:
                 return llvm.StructType(map(self.stored, type.types))
             case fir.VectorType():
                 return builtin.VectorType(self.stored(type.element_type), [type.length])
-            case builtin.VectorType():
+            case builtin.VectorType() if type.get_num_dims() == 1:
                 return builtin.VectorType(self.stored(type.element_type), type.shape)
             case _ if llvm.is_compatible(type) or type.name == "gpu.async.token":
                 return type
