@@ -22,7 +22,7 @@ docs: .venv/.installed
 	$(BIN)/python docs/generate.py
 
 benchmarks: .venv/.installed
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/run.py
 
 clean:
 	rm -rf .venv build dist *.egg-info
