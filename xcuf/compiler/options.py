@@ -44,7 +44,7 @@ class Options:
     """Whether `-gpu=` was given, which makes it an error to have no GPU code."""
     gpu_targets: list[int] = field(default_factory=list)
     """Compute capabilities, such as 80."""
-    fibers: bool = True
+    fibers: bool = False
     """Whether all kernels run on fibers on the CPU, also those that could be loops."""
     own_codegen: bool = False
     all_type_info: bool = False

@@ -15,7 +15,6 @@ from xcuf.transforms.cpu_loop_form.integers import comparison, constant, is_wide
 from xcuf.transforms.cpu_loop_form.regions import (
     before,
     blocks_of,
-    erase,
     initial_values,
     is_inside,
     move_before,
@@ -92,7 +91,7 @@ class RaiseWhileLoop(RewritePattern):
         for inner in statements(body):
             move_before(inner, test)
         terminator(op.body).operands = following
-        erase(test)
+        rewriter.erase(test)
         op.body.erase_arg(op.body.args[1])
         region: Region = op.detach_region(op.region)
         loop = fir.DoLoopOp(first, math.add(last, offset), step, initial, region)
