@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
@@ -13,7 +14,8 @@ from xdsl.passes import ModulePass
 
 from xcuf import api
 from xcuf.compiler.back_ends import BackEnd, Cpu, Host, Unit
-from xcuf.compiler.errors import BuildError, failure
+from xcuf.compiler.errors import BuildError
+from xcuf.compiler.gpu_back_end import Gpu, libdevice_for
 from xcuf.compiler.options import Stage
 from xcuf.compiler.report import fiber_report, kernel_loop_report, shared_memory_report
 from xcuf.compiler.toolchain import Toolchain
@@ -70,15 +72,18 @@ class _Pipeline:
         device = _take_device_module(host)
 
         # Each form of the code is lowered in turn, while Flang compiles those before it.
-        if self.stage is Stage.PTX:
-            raise failure("this build of xcuf has no GPU back end")
         key = hashlib.sha256(fir.read_bytes()).hexdigest()[:16]
-        unit = Unit(self.source, image=f"xcuf.image.{key}" if device else None)
+        unit = Unit(self.source, *(f"xcuf.{name}.{key}" for name in ("image", "ptx") if device))
+        if self.stage is Stage.PTX:
+            return self.start_gpu(unit, device or ModuleOp([], host.attributes))()[0]
+        finish_gpu = list[Path]
+        if device is not None and self.stage is Stage.OBJECT and options.wants_gpu:
+            finish_gpu = self.start_gpu(unit, device)
         forms: list[tuple[BackEnd, ModuleOp]] = [(Host(toolchain, unit), host)]
         if device is not None:
             forms.append((Cpu(toolchain, unit), device))
         jobs = [self.start(back_end, module) for back_end, module in forms]
-        return toolchain.merge([job.result() for job in jobs])
+        return toolchain.merge([*(job.result() for job in jobs), *finish_gpu()])
 
     def run(self, module: ModuleOp, passes: Sequence[ModulePass], is_valid: bool = True) -> None:
         for each in passes:
@@ -104,3 +109,18 @@ class _Pipeline:
 
             ir = lower_to_llvm(ir, self.toolchain, back_end.flags())
         return self.toolchain.workspace.pool.submit(back_end.generate, ir, self.stage)
+
+    def start_gpu(self, unit: Unit, device: ModuleOp) -> Callable[[], list[Path]]:
+        """Leaves `device` as it is. The result waits for the GPU form, if the file gets one."""
+        if (libdevice := libdevice_for(self.options)) is None:
+            return list
+        gpu, module = Gpu(self.toolchain, unit, libdevice), device.clone()
+        try:
+            self.run(module, gpu.passes())
+        except api.XcufError as error:
+            return partial(gpu.give_up, error)
+        gpu.prepare(module)
+        ir = self.write(module, gpu.name)
+        return partial(
+            gpu.finish, self.toolchain.workspace.pool.submit(gpu.generate, ir, self.stage)
+        )

@@ -6,7 +6,7 @@ import fcntl
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from xcuf.compiler.errors import failure
@@ -33,11 +33,11 @@ def _files(folders: Sequence[str]) -> list[Path]:
     return sorted(path for name in folders for path in (SOURCES / name).iterdir() if path.is_file())
 
 
-def _key(folders: Sequence[str], compiler: Path) -> str:
+def cache_key(sources: Iterable[Path], compiler: Path) -> str:
     """Changes with the sources, with the way in which they are built, and with their compiler."""
     status = compiler.stat()
     digest = hashlib.sha256(os.fsencode(f"{compiler.resolve()} {status.st_size} {status.st_mtime}"))
-    for path in (Path(__file__), *_files(folders)):
+    for path in (Path(__file__), *sorted(sources)):
         digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()[:20]
 
@@ -51,8 +51,8 @@ class Runtime:
 
     def modules(self) -> Path:
         """The folder that holds `cudafor.mod` and the like."""
-        key = _key(_MODULE_FOLDERS, self.toolchain.flang)
-        return self._entry(f"modules-{key}", self._module_commands)
+        key = cache_key(_files(_MODULE_FOLDERS), self.toolchain.flang)
+        return self.entry(f"modules-{key}", lambda: self._build(self._module_commands()))
 
     def libraries(self) -> list[Path]:
         compiler = find_program(os.environ.get("XCUF_CC", "cc"), _PURPOSE)
@@ -61,7 +61,8 @@ class Runtime:
             sources = (path for path in _files(_C_FOLDERS) if path.suffix == ".c")
             return [[compiler, *_C_FLAGS, path] for path in sources]
 
-        library = self._entry(f"library-{_key(_C_FOLDERS, compiler)}", commands)
+        key = cache_key(_files(_C_FOLDERS), compiler)
+        library = self.entry(f"library-{key}", lambda: self._build(commands()))
         return [self.modules() / _ARCHIVE, library / _ARCHIVE]
 
     def _module_commands(self) -> list[Command]:
@@ -72,7 +73,7 @@ class Runtime:
             for path in filter(is_fortran, _files(_MODULE_FOLDERS))
         ]
 
-    def _entry(self, name: str, commands: Callable[[], list[Command]]) -> Path:
+    def entry(self, name: str, build: Callable[[], Path]) -> Path:
         """An entry appears whole, by a rename. Of several builds, one makes it and the rest wait."""
         entry = cache_folder() / name
         if entry.is_dir():
@@ -82,7 +83,7 @@ class Runtime:
             with (entry.parent / "lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 if not entry.is_dir():
-                    self._install(self._build(commands()), entry)
+                    self._install(build(), entry)
         except OSError as error:
             raise failure(
                 f"cannot build the runtime in {entry.parent}: {error.strerror}. "

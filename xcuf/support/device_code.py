@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from xcuf.dialects import cuf, fir, func, gpu
 from xcuf.dialects.cuf import DataKind, ProcKind
+from xcuf.dialects.fir.type_queries import fortran_element_type
 from xcuf.syntax.diagnostics import error_at
 from xcuf.syntax.symbols import SymbolTables
 
@@ -23,6 +26,7 @@ REDUCTION_ATTR = "xcuf.reduction"
 """On the `fir.alloca` in which a thread of such a kernel accumulates its part of a reduction."""
 
 _REGISTERED_KINDS = (DataKind.DEVICE, DataKind.CONSTANT, DataKind.MANAGED)
+_TYPE_NAME = re.compile(r"(_Q.*)T([^A-Z]+)((?:KN?\d+)*)")
 
 
 def in_device_code(op: Operation) -> bool:
@@ -64,6 +68,16 @@ def referenced_symbol(op: Operation) -> str | None:
     if isinstance(op, fir.CallOp | func.CallOp) and op.callee is not None:
         return op.callee.root_reference.data
     return op.value.root_reference.data if isinstance(op, func.ConstantOp) else None
+
+
+def type_description(type: Attribute) -> str | None:
+    """The global that describes the derived type behind `type` to the runtime."""
+    record = fortran_element_type(type)
+    match = _TYPE_NAME.fullmatch(record.type_name) if isinstance(record, fir.RecordType) else None
+    if match is None:
+        return None
+    scope, name, kinds = match.groups()
+    return f"{scope}E.dt.{name}{kinds.replace('KN', '.-').replace('K', '.')}"
 
 
 def source_name(function: func.FuncOp) -> str:

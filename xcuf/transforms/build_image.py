@@ -12,7 +12,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint
 
-from xcuf.dialects import cuf, fir, func
+from xcuf.dialects import cuf, fir, func, llvm
 from xcuf.support import cpu_abi
 from xcuf.support.builder import FirBuilder
 from xcuf.support.device_module import kernels_of, variables_of
@@ -31,6 +31,8 @@ def _value(builder: FirBuilder, field: _Field) -> SSAValue:
             address = builder.c_string(field)
         case fir.GlobalOp():
             address = builder.address_of(field)
+        case llvm.GlobalOp():
+            address = builder.value(llvm.AddressOfOp(field.sym_name.data, llvm.PTR))
         case func.FuncOp():
             address = builder.value(fir.AddrOfOp(field.sym_name.data, field.function_type))
         case _:
@@ -82,7 +84,7 @@ class BuildImagePass(ModulePass):
     symbol: str = "xcuf.image"
     source: str = ""
     ptx: str | None = None
-    """The symbol at which another object file has the PTX text."""
+    """The symbol at which another object file has the PTX text. Without that file it is NULL."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         builder = FirBuilder(Builder(InsertPoint.at_end(op.body.block)), SymbolTables(), op)
@@ -92,7 +94,7 @@ class BuildImagePass(ModulePass):
         image = [
             cpu_abi.VERSION,
             self.source,
-            builder.add_symbol(fir.GlobalOp(self.ptx, i8, constant=True)) if self.ptx else None,
+            self.ptx and builder.add_symbol(llvm.GlobalOp(self.ptx, i8, linkage="extern_weak")),
             len(kernels),
             _add_table(builder, "xcuf.kernels", kernel_fields),
             len(variables),

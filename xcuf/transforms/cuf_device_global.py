@@ -8,19 +8,20 @@ from dataclasses import dataclass, field
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from xcuf.dialects import cuf, fir, func, gpu
-from xcuf.dialects.fir.type_queries import fortran_element_type, is_trivial
+from xcuf.dialects.fir.type_queries import is_trivial
 from xcuf.support.device_code import (
     DEVICE_KINDS,
     REFERENCES,
     device_module,
     has_device_copy,
     referenced_symbol,
+    type_description,
 )
 from xcuf.support.rewriting import apply_patterns, walk
 from xcuf.support.variables import (
@@ -37,19 +38,8 @@ from xcuf.syntax.symbols import SymbolTables
 _MODULE = r"_QM(?!__fortran_builtins)[^A-Z]+(?:S[^A-Z]+)*"
 _MODULE_VARIABLE = re.compile(_MODULE + "E([a-z][^A-Z]*)")
 _MODULE_CONSTANT = re.compile(_MODULE + "EC[^A-Z]+")
-_TYPE_NAME = re.compile(r"(_Q.*)T([^A-Z]+)((?:KN?\d+)*)")
 
 _DESCRIBING_OPS = (fir.EmboxOp, fir.ReboxOp, fir.TypeDescOp)
-
-
-def _type_description(type: Attribute) -> str | None:
-    """The global that describes the derived type behind `type` to the runtime."""
-    record = fortran_element_type(type)
-    match = _TYPE_NAME.fullmatch(record.type_name) if isinstance(record, fir.RecordType) else None
-    if match is None:
-        return None
-    scope, name, kinds = match.groups()
-    return f"{scope}E.dt.{name}{kinds.replace('KN', '.-').replace('K', '.')}"
 
 
 def _needed_symbols(code: Operation) -> Iterator[tuple[str, Operation]]:
@@ -57,7 +47,7 @@ def _needed_symbols(code: Operation) -> Iterator[tuple[str, Operation]]:
     for op in walk(code, (*REFERENCES, *_DESCRIBING_OPS)):
         if isinstance(op, _DESCRIBING_OPS):
             type = op.in_type if isinstance(op, fir.TypeDescOp) else op.result.type
-            name = _type_description(type)
+            name = type_description(type)
         else:
             name = referenced_symbol(op)
         if name is not None:
@@ -151,7 +141,7 @@ def _needed_globals(module: ModuleOp, target: gpu.ModuleOp, symbols: SymbolTable
             if has_device_copy(op) or _is_table(op):
                 needs.add(name)
             if has_device_copy(op):
-                needs.add(_type_description(op.type))
+                needs.add(type_description(op.type))
         elif isinstance(op, func.FuncOp):
             if cuf.proc_kind(op) in DEVICE_KINDS:
                 needs.add(name)

@@ -44,11 +44,13 @@ class HideAllocator(RewritePattern):
 @dataclass
 class DropAttributes(RewritePattern):
     contract: bool
+    keep_address_spaces: bool
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if op.name.startswith(("cuf.", "gpu.", "nvvm.")):
             raise op_error(op, "is not supported here")
-        op.properties.pop("data_attr", None)
+        if not (self.keep_address_spaces and isinstance(op, fir.GlobalOp)):
+            op.properties.pop("data_attr", None)
         if op.attributes:
             op.attributes = _without_cuda(op.attributes)
         if isinstance(op, func.FuncOp) and op.arg_attrs is not None:
@@ -67,6 +69,8 @@ class StripCudaPass(ModulePass):
 
     contract: bool = True
     """False also takes away the permission to fuse a multiplication and an addition."""
+    keep_address_spaces: bool = False
+    """For the GPU form, whose variables Flang places by their `data_attr`."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        apply_patterns(op, HideAllocator(), DropAttributes(self.contract))
+        apply_patterns(op, HideAllocator(), DropAttributes(self.contract, self.keep_address_spaces))

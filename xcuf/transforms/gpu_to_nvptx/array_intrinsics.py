@@ -77,7 +77,9 @@ def _extreme(is_largest: bool, builder: FirBuilder, op: fir.CallOp, array: Array
     return [integers.select(integers.compare("eq", array.size(builder), 0), of_none, found)]
 
 
-def _bits(initial: int, combine: _Combine, builder: FirBuilder, op: fir.CallOp, array: Array) -> _Values:
+def _bits(
+    initial: int, combine: _Combine, builder: FirBuilder, op: fir.CallOp, array: Array
+) -> _Values:
     if not is_absent(op.operands[4]):
         return None
     return [_reduce(builder, array, builder.integer(initial, array.element_type), combine)]
@@ -149,7 +151,9 @@ def _spread(builder: FirBuilder, op: fir.CallOp, source: Array) -> _Values:
     return arrays.give_result(builder, result, op)
 
 
-def _selected(builder: FirBuilder, mask: Array, extents: Sequence[SSAValue]) -> tuple[FirBuilder, list[SSAValue], SSAValue, SSAValue]:
+def _selected(
+    builder: FirBuilder, mask: Array, extents: Sequence[SSAValue]
+) -> tuple[FirBuilder, list[SSAValue], SSAValue, SSAValue]:
     """Loops over where the mask holds: the body, its indices, the count so far, and its address."""
     count = arrays.variable(builder, builder.integer(0))
     body, indices = arrays.loop_nest(builder, extents)
@@ -209,8 +213,16 @@ def _equal(builder: FirBuilder, left: SSAValue, right: SSAValue) -> SSAValue:
     if isinstance(left.type, fir.LogicalType):
         left, right = builder.convert(left, i1), builder.convert(right, i1)
     elif is_real(left.type) or is_real(right.type):
-        type = f64 if f64 in (left.type, right.type) else left.type if is_real(left.type) else right.type
-        return builder.value(arith.CmpfOp(builder.convert(left, type), builder.convert(right, type), "oeq"))
+        type = (
+            f64
+            if f64 in (left.type, right.type)
+            else left.type
+            if is_real(left.type)
+            else right.type
+        )
+        return builder.value(
+            arith.CmpfOp(builder.convert(left, type), builder.convert(right, type), "oeq")
+        )
     else:
         left, right = builder.convert(left, i64), builder.convert(right, i64)
     return Arithmetic(builder).compare("eq", left, right)
@@ -239,7 +251,11 @@ def _findloc(has_dim: bool, builder: FirBuilder, op: fir.CallOp, array: Array) -
     return arrays.give_result(builder, result, op)
 
 
-_BIT_REDUCTIONS = {"IAll": (-1, arith.AndIOp), "IAny": (0, arith.OrIOp), "IParity": (0, arith.XOrIOp)}
+_BIT_REDUCTIONS = {
+    "IAll": (-1, arith.AndIOp),
+    "IAny": (0, arith.OrIOp),
+    "IParity": (0, arith.XOrIOp),
+}
 _CUDAFOR_TYPES = ("i32", "i64", "f32", "f64")
 
 # For routines that return a value, the array is the first operand.
@@ -256,7 +272,9 @@ _FUNCTIONS = {
     "_FortranANorm2_4": _norm2,
     "_FortranANorm2_8": _norm2,
     "_FortranASize": lambda builder, _, array: [array.size(builder)],
-    "_FortranASizeDim": lambda builder, op, array: _by_dimension(builder, op.operands[1], array.extents),
+    "_FortranASizeDim": lambda builder, op, array: _by_dimension(
+        builder, op.operands[1], array.extents
+    ),
     "_FortranALboundDim": _lower_bound,
     "_FortranAIsContiguous": _is_contiguous,
 }

@@ -43,7 +43,10 @@ def _is_known(type: Attribute) -> bool:
 def typed(value: SSAValue) -> SSAValue | None:
     """A descriptor, or the address of one, as it was before its type was converted away."""
     while not _is_known(value.type):
-        if not isinstance(value.owner, fir.ConvertOp | fir.ReboxOp) or len(value.owner.operands) > 1:
+        if (
+            not isinstance(value.owner, fir.ConvertOp | fir.ReboxOp)
+            or len(value.owner.operands) > 1
+        ):
             return None
         value = value.owner.operands[0]
     return value
@@ -106,7 +109,9 @@ def _dimension(builder: FirBuilder, box: SSAValue, index: int) -> fir.BoxDimsOp:
     return builder.insert(fir.BoxDimsOp(box, builder.integer(index)))
 
 
-def loop_nest(builder: FirBuilder, extents: Sequence[SSAValue]) -> tuple[FirBuilder, list[SSAValue]]:
+def loop_nest(
+    builder: FirBuilder, extents: Sequence[SSAValue]
+) -> tuple[FirBuilder, list[SSAValue]]:
     """A builder for the body of loops in array element order, and their indices."""
     one, indices = builder.integer(1), list[SSAValue]()
     for extent in reversed(extents):

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from xdsl.dialects.builtin import ComplexType, Float80Type, Float128Type
+from xdsl.dialects.builtin import ComplexType, Float80Type, Float128Type, ModuleOp
 from xdsl.ir import Operation
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
 from xcuf.dialects import cuf, fir, func
 from xcuf.support.device_code import DEVICE_KINDS, REFERENCES, referenced_symbol
-from xcuf.syntax.diagnostics import error_at
+from xcuf.support.rewriting import walk
+from xcuf.syntax.diagnostics import Position, XcufError, error_at, position_of_op
 from xcuf.syntax.symbols import SymbolTables
 from xcuf.transforms.gpu_to_nvptx.calls import DRIVER_FUNCTIONS, LIBDEVICE, LIBRARY
 
 _PROVIDED = (LIBRARY, LIBDEVICE, "llvm.")
+_EXTERNAL = re.compile(r"^\.extern \.func\s+(?:\([^)]*\)\s*)?([\w$]+)", re.M)
 _DYNAMIC_TYPE = "the dynamic type of an object is not available on the GPU"
 _UNSUPPORTED_OPS = {"fir.dispatch": _DYNAMIC_TYPE, "fir.select_type": _DYNAMIC_TYPE}
 _EXPLANATIONS = {
@@ -61,3 +63,33 @@ class RejectUnsupported(RewritePattern):
 
 def _is_on_host(variable: fir.GlobalOp) -> bool:
     return not variable.is_initialized and cuf.data_kind(variable) is None
+
+
+@dataclass
+class Imports:
+    """The functions that a lowered module calls but does not define, each with its first use.
+
+    Only the PTX shows whether libdevice has them all, and what the code generator has added.
+    """
+
+    uses: dict[str, Position | None] = field(default_factory=dict)
+
+    @staticmethod
+    def of(module: ModuleOp) -> Imports:
+        symbols, uses = SymbolTables().table(module), dict[str, Position | None]()
+        for op in walk(module, REFERENCES):
+            function = symbols.get(name := referenced_symbol(op) or "")
+            if isinstance(function, func.FuncOp) and function.is_declaration:
+                # As Flang names a procedure that is outside any module.
+                linked = f"{name[3:]}_" if name.startswith("_QP") else name
+                uses.setdefault(linked, position_of_op(op))
+        return Imports(uses)
+
+    def any_from(self, *prefixes: str) -> bool:
+        return any(name.startswith(prefixes) for name in self.uses)
+
+    def check(self, ptx: str) -> None:
+        for name in _EXTERNAL.findall(ptx):
+            is_of_another_file = name in self.uses and not name.startswith(_PROVIDED)
+            if not is_of_another_file and name not in DRIVER_FUNCTIONS:
+                raise XcufError(_missing(name), self.uses.get(name))

@@ -19,7 +19,14 @@ from xcuf.transforms.gpu_to_nvptx.calls import intrinsic, widen_flag
 from xcuf.transforms.gpu_to_nvptx.target import Target
 
 _MEMBAR_SCOPES = {MemScope.CTA: "cta", MemScope.GPU: "gl", MemScope.SYS: "sys"}
-_REGISTER_CLASSES: dict[Attribute, str] = {i1: "b", i16: "h", i32: "r", i64: "l", f32: "f", f64: "d"}
+_REGISTER_CLASSES: dict[Attribute, str] = {
+    i1: "b",
+    i16: "h",
+    i32: "r",
+    i64: "l",
+    f32: "f",
+    f64: "d",
+}
 
 # What needs more than any GPU has, by a word in the op's name or in its PTX: the capability, the
 # version of PTX, and what to call it.
@@ -53,7 +60,9 @@ def inline_ptx(
         "~{memory}",
     ]
     type = llvm.StructType(outputs) if len(outputs) > 1 else next(iter(outputs), None)
-    results = builder.insert(llvm.InlineAsmOp(code, ",".join(constraints), inputs, type, True)).results
+    results = builder.insert(
+        llvm.InlineAsmOp(code, ",".join(constraints), inputs, type, True)
+    ).results
     if len(outputs) > 1:
         return [builder.value(llvm.ExtractValueOp(results[0], n)) for n in range(len(outputs))]
     return list(results)
@@ -97,7 +106,9 @@ def _ptx_of(op: Operation) -> str | None:
         case nvvm.BulkWaitGroupOp():
             return f"cp.async.bulk.wait_group{'.read' if op.read else ''} {op.group.value.data};"
         case nvvm.FenceProxyOp():
-            space = f"::{op.space.data}" if op.space and op.kind.data is ProxyKind.ASYNC_SHARED else ""
+            space = (
+                f"::{op.space.data}" if op.space and op.kind.data is ProxyKind.ASYNC_SHARED else ""
+            )
             return f"fence.proxy.{op.kind.data}{space};"
         case nvvm.MembarOp() if op.scope.data is MemScope.CLUSTER:
             return "fence.sc.cluster;"
@@ -159,7 +170,9 @@ class LowerNvvm(RewritePattern):
         if code is not None:
             results = _instruction(builder, code, op)
         elif (name := _intrinsic_of(op)) is not None:
-            results = intrinsic(builder, name, *op.operands, result=next(iter(op.result_types), None))
+            results = intrinsic(
+                builder, name, *op.operands, result=next(iter(op.result_types), None)
+            )
         elif isinstance(op, nvvm.Barrier0Op):
             results = block_barrier(builder)
         elif isinstance(op, nvvm.BarrierOp):

@@ -8,7 +8,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import ArrayAttr, FunctionType, IntegerAttr, StringAttr, UnitAttr, i8, i64
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    FunctionType,
+    IntegerAttr,
+    StringAttr,
+    UnitAttr,
+    i8,
+    i64,
+)
 from xdsl.ir import Attribute, BlockArgument
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 from xdsl.rewriter import InsertPoint
@@ -26,7 +34,12 @@ from xcuf.syntax.symbols import SymbolTables
 from xcuf.transforms.gpu_to_nvptx.target import Target
 
 _USUAL_PARAMETER_BYTES, _MOST_PARAMETER_BYTES = 4096, 32764
-_MAY_CHANGE = {VariableFlag.TARGET, VariableFlag.POINTER, VariableFlag.VOLATILE, VariableFlag.ASYNCHRONOUS}
+_MAY_CHANGE = {
+    VariableFlag.TARGET,
+    VariableFlag.POINTER,
+    VariableFlag.VOLATILE,
+    VariableFlag.ASYNCHRONOUS,
+}
 _BOUNDS = {
     "maxTPB": "nvvm.maxntid",
     "minBPM": "nvvm.minctasm",
@@ -47,7 +60,11 @@ def _is_read_only(argument: BlockArgument) -> bool:
     if declare is None or declare.fortran_attrs is None or not is_ref_like(argument.type):
         return False
     flags = set(declare.fortran_attrs.data)
-    return VariableFlag.INTENT_IN in flags and not flags & _MAY_CHANGE and not is_volatile(argument.type)
+    return (
+        VariableFlag.INTENT_IN in flags
+        and not flags & _MAY_CHANGE
+        and not is_volatile(argument.type)
+    )
 
 
 @dataclass
@@ -62,7 +79,9 @@ class MakeEntry(RewritePattern):
             return
         parameters, entry = parameters_of(op, op), op.body.blocks[0]
         builder = FirBuilder(rewriter, self.symbols, op).at(InsertPoint.at_start(entry))
-        attributes = [self._receive(builder, *pair) for pair in zip(parameters, entry.args, strict=True)]
+        attributes = [
+            self._receive(builder, *pair) for pair in zip(parameters, entry.args, strict=True)
+        ]
         self._check_size(op, parameters)
         op.function_type = FunctionType.from_lists(entry.arg_types, [])
         op.arg_attrs = attrs_array(attributes)
@@ -107,6 +126,8 @@ class MakeEntry(RewritePattern):
                     directives[name] = str(bounds[field].value.data)
         if isinstance(cluster := op.attributes.get(cuf.CLUSTER_DIMS_ATTR), cuf.ClusterDimsAttr):
             self.target.require(op, "a cluster", 90)
-            directives["nvvm.cluster_dim"] = ",".join(str(cluster[axis].value.data) for axis in "xyz")
+            directives["nvvm.cluster_dim"] = ",".join(
+                str(cluster[axis].value.data) for axis in "xyz"
+            )
             directives.pop("nvvm.maxclusterrank", None)  # PTX allows only one of the two.
         return directives

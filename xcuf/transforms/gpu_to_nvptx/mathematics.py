@@ -22,17 +22,17 @@ from xcuf.transforms.gpu_to_nvptx.calls import (
     forward_to,
 )
 
-_ELEMENTARY = "acos acosh asin asinh atan atanh cos cosh exp log sin sinh tan tanh".split()
+_ELEMENTARY = ["acos", "acosh", "asin", "asinh", "atan", "atanh", "cos", "cosh", "exp", "log", "sin", "sinh", "tan", "tanh"]
 _REAL = [
     *_ELEMENTARY,
-    *"atan2 cbrt erf erfc exp2 expm1 log10 log1p log2 pow round rsqrt".split(),
+    *["atan2", "cbrt", "erf", "erfc", "exp2", "expm1", "log10", "log1p", "log2", "pow", "round", "rsqrt"],
 ]
 # C's names for these. Flang calls some, and a program may bind to any.
 _C_FUNCTIONS = [
     *_REAL,
-    *"ceil copysign exp10 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp".split(),
-    *"lgamma llrint llround logb nearbyint nextafter remainder rint scalbn sqrt tgamma".split(),
-    *"trunc y0 y1 yn".split(),
+    *["ceil", "copysign", "exp10", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod", "frexp", "hypot", "ilogb", "j0", "j1", "jn", "ldexp"],
+    *["lgamma", "llrint", "llround", "logb", "nearbyint", "nextafter", "remainder", "rint", "scalbn", "sqrt", "tgamma"],
+    *["trunc", "y0", "y1", "yn"],
 ]
 _COMPLEX = [*_ELEMENTARY, "abs", "pow", "sqrt"]
 
@@ -59,7 +59,9 @@ def _divide(builder: FirBuilder, op: fir.CallOp) -> Sequence[SSAValue]:
     (type,), kind = op.result_types, _KINDS[op.operands[0].type]
     operands = [builder.value(fir.UndefOp(type))] * 2
     for index, part in enumerate(op.operands):
-        operands[index // 2] = builder.value(fir.InsertValueOp(operands[index // 2], part, [index % 2]))
+        operands[index // 2] = builder.value(
+            fir.InsertValueOp(operands[index // 2], part, [index % 2])
+        )
     return call(builder, f"{LIBRARY}complex_divide_{kind}", *operands, result=type).results
 
 

@@ -90,12 +90,16 @@ class LowerAllocation(RewritePattern):
 def _on_heap(builder: FirBuilder, size: SSAValue) -> SSAValue:
     file, line = builder.source_position()
     arguments = size, builder.convert(file, TEXT), line
-    return builder.convert(call(builder, f"{LIBRARY}allocate", *arguments, result=i64).results[0], TEXT)
+    return builder.convert(
+        call(builder, f"{LIBRARY}allocate", *arguments, result=i64).results[0], TEXT
+    )
 
 
 def _buffered(builder: FirBuilder, size: SSAValue) -> SSAValue:
     buffer = builder.temporary(fir.SequenceType([_BUFFER_BYTES // 8], f64))
-    choice = builder.insert(fir.IfOp(Arithmetic(builder).compare("sle", size, _BUFFER_BYTES), [TEXT]))
+    choice = builder.insert(
+        fir.IfOp(Arithmetic(builder).compare("sle", size, _BUFFER_BYTES), [TEXT])
+    )
     small, large = inside(builder, choice.then_region), inside(builder, choice.else_region)
     small.insert(fir.ResultOp(small.convert(buffer, TEXT)))
     large.insert(fir.ResultOp(_on_heap(large, size)))

@@ -1,6 +1,6 @@
 """PRINT and STOP.
 
-`runtime/device/output.f90` formats a statement's items as Flang's runtime does, into a buffer on
+`runtime/device/output.inc` formats a statement's items as Flang's runtime does, into a buffer on
 the thread's stack, and hands the finished text to `vprintf`.
 """
 
@@ -38,7 +38,7 @@ _Values = Sequence[SSAValue] | None
 
 _OUTPUT_UNIT = 6
 _STATEMENT = fir.SequenceType([72], i64)
-"""Room for the type `statement` of output.f90."""
+"""Room for the type `statement` of record.inc."""
 
 
 def _library(builder: FirBuilder, name: str, *arguments: SSAValue) -> None:
@@ -63,7 +63,9 @@ def _begin(builder: FirBuilder, unit: SSAValue, edits: SSAValue) -> _Values:
     if constant_integer(unit) != _OUTPUT_UNIT:
         raise error_at(builder.origin, "the GPU can write only to the default unit")
     statement = builder.convert(_statement(builder), TEXT)
-    _library(builder, "begin_output", statement, builder.convert(edits, TEXT))
+    file, line = builder.source_position()
+    addresses = (builder.convert(each, TEXT) for each in (edits, file))
+    _library(builder, "begin_output", statement, *addresses, line)
     return [statement]
 
 
@@ -91,9 +93,12 @@ def _put_numbers(builder: FirBuilder, statement: SSAValue, *parts: SSAValue) -> 
     """An integer, a logical, a real, or the two parts of a complex. False for any other type."""
     type = parts[0].type
     if type == i1 or isinstance(type, fir.LogicalType):
-        _library(builder, "put_logical", statement, widen_flag(builder, builder.convert(*parts, i1)))
+        _library(
+            builder, "put_logical", statement, widen_flag(builder, builder.convert(*parts, i1))
+        )
     elif isinstance(type, IntegerType) and type.bitwidth <= 64:
-        _library(builder, "put_integer", statement, builder.convert(*parts, i64))
+        kind = builder.integer(type.bitwidth // 8, i32)
+        _library(builder, "put_integer", statement, builder.convert(*parts, i64), kind)
     elif type in (f32, f64):
         name, kind = "put_complex" if len(parts) == 2 else "put_real", 4 if type == f32 else 8
         wide = (builder.convert(part, f64) for part in parts)
@@ -103,12 +108,16 @@ def _put_numbers(builder: FirBuilder, statement: SSAValue, *parts: SSAValue) -> 
     return True
 
 
-def _put_text(builder: FirBuilder, statement: SSAValue, address: SSAValue, length: SSAValue) -> None:
+def _put_text(
+    builder: FirBuilder, statement: SSAValue, address: SSAValue, length: SSAValue
+) -> None:
     text = builder.convert(address, TEXT), builder.convert(length, INDEX)
     _library(builder, "put_text", statement, *text)
 
 
-def _put_variable(builder: FirBuilder, statement: SSAValue, address: SSAValue, type: Attribute) -> bool:
+def _put_variable(
+    builder: FirBuilder, statement: SSAValue, address: SSAValue, type: Attribute
+) -> bool:
     if isinstance(type, fir.SequenceType):
         extents = [builder.integer(extent or 0) for extent in type.shape]
         body, indices = arrays.loop_nest(builder, extents)

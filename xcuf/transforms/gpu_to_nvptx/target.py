@@ -6,6 +6,8 @@ version. So both are kept as low as the code allows.
 
 from __future__ import annotations
 
+from typing import Any
+
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Operation
 
@@ -29,9 +31,12 @@ PTX_VERSIONS = {
 }
 """The lowest version that is used with each compute capability. 78 stands for 7.8."""
 
-CHIP_ATTR = "fir.target_cpu"
-FEATURE_ATTR = "xcuf.ptx_feature"
-"""On the module: what the code generator takes as `-target-cpu` and `-target-feature`."""
+_FLAG_ATTRS = {
+    "-triple": "llvm.target_triple",
+    "-target-cpu": "fir.target_cpu",
+    "-target-feature": "xcuf.ptx_feature",
+}
+"""The module's attributes that hold the values for these flags of the code generator."""
 
 _DATA_LAYOUT = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
 _HOST_ATTRS = ("dlti.dl_spec", "fir.target_features", "fir.tune_cpu")
@@ -50,7 +55,8 @@ class Target:
     def require(self, op: Operation, what: str, capability: int, ptx_version: int = 0) -> None:
         if self.is_chosen and self.capability < capability:
             raise error_at(
-                op, f"{what} needs -gpu=cc{capability} or later, but the target is cc{self.capability}"
+                op,
+                f"{what} needs -gpu=cc{capability} or later, but the target is cc{self.capability}",
             )
         self.capability = max(self.capability, capability)
         self.ptx_version = max(self.ptx_version, ptx_version)
@@ -58,10 +64,13 @@ class Target:
     def describe(self, module: ModuleOp) -> None:
         for name in _HOST_ATTRS:
             module.attributes.pop(name, None)
-        entries = {
-            "llvm.target_triple": TRIPLE,
-            "llvm.data_layout": _DATA_LAYOUT,
-            CHIP_ATTR: f"sm_{self.capability}",
-            FEATURE_ATTR: f"+ptx{max(self.ptx_version, PTX_VERSIONS[self.capability])}",
-        }
-        module.attributes.update((name, StringAttr(text)) for name, text in entries.items())
+        version = max(self.ptx_version, PTX_VERSIONS[self.capability])
+        values = TRIPLE, f"sm_{self.capability}", f"+ptx{version}"
+        module.attributes.update(zip(_FLAG_ATTRS.values(), map(StringAttr, values), strict=True))
+        module.attributes["llvm.data_layout"] = StringAttr(_DATA_LAYOUT)
+
+
+def code_flags(module: ModuleOp) -> list[str]:
+    """What tells `flang -fc1` the target of a lowered module."""
+    attributes: Any = module.attributes
+    return [word for flag, name in _FLAG_ATTRS.items() for word in (flag, attributes[name].data)]

@@ -1,4 +1,4 @@
-"""Intrinsics on characters of the default kind, which `runtime/device/text.f90` implements."""
+"""Intrinsics on characters of the default kind, which `runtime/device/text.inc` implements."""
 
 from __future__ import annotations
 
@@ -37,7 +37,10 @@ def _transform(name: str, builder: FirBuilder, op: fir.CallOp) -> Sequence[SSAVa
 
 RULES: dict[str, Rule] = {
     "_FortranACharacterCompareScalar1": forward_to(f"{LIBRARY}compare_text"),
-    **{f"_FortranA{name}1": forward_to(LIBRARY + name.lower()) for name in ("Index", "Scan", "Verify")},
+    **{
+        f"_FortranA{name}1": forward_to(LIBRARY + name.lower())
+        for name in ("Index", "Scan", "Verify")
+    },
     **{
         f"_FortranA{name}": partial(_transform, name.lower())
         for name in ("Adjustl", "Adjustr", "Repeat", "Trim")

@@ -1,0 +1,105 @@
+"""The GPU form of a file's device code: PTX, which the driver compiles when the program runs."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from xcuf.compiler import gpu_libraries
+from xcuf.compiler.back_ends import BackEnd
+from xcuf.compiler.errors import BuildError, failure
+from xcuf.compiler.options import Options, Stage
+from xcuf.syntax.diagnostics import XcufError
+from xcuf.transforms.gpu_to_nvptx import GpuToNvptxPass
+from xcuf.transforms.gpu_to_nvptx.calls import LIBDEVICE, LIBRARY
+from xcuf.transforms.gpu_to_nvptx.checks import Imports
+from xcuf.transforms.gpu_to_nvptx.target import code_flags
+from xcuf.transforms.lower_cache_hints import LowerCacheHintsPass
+from xcuf.transforms.strip_cuda import StripCudaPass
+
+
+def _is_required(options: Options) -> bool:
+    return options.wants_gpu or options.stage is Stage.PTX
+
+
+@functools.cache
+def _note_once(text: str) -> None:
+    sys.stderr.write(f"xcuf: note: {text}\n")
+
+
+def libdevice_for(options: Options) -> Path | None:
+    """None if the build goes on without GPU code."""
+    if found := gpu_libraries.find_libdevice():
+        return found
+    missing = f"NVIDIA's libdevice was not found. {gpu_libraries.HOW_TO_GET_LIBDEVICE}"
+    if _is_required(options):
+        raise failure(f"cannot generate GPU code, because {missing}")
+    _note_once(f"this build has no GPU code and runs on the CPU, because {missing}")
+    return None
+
+
+@dataclass
+class Gpu(BackEnd):
+    libdevice: Path
+    _flags: list[str] = field(default_factory=list)
+    _imports: Imports = field(default_factory=Imports)
+
+    name = "gpu"
+
+    @property
+    def level(self) -> int:
+        """The driver optimises PTX anyway, and no debugger follows it back to Fortran."""
+        return 3
+
+    def passes(self) -> list[ModulePass]:
+        options = self.toolchain.options
+        return [
+            LowerCacheHintsPass(),
+            # Code for one GPU also runs on all newer ones.
+            GpuToNvptxPass(min(options.gpu_targets, default=None)),
+            StripCudaPass(contract=options.fused_multiply_add, keep_address_spaces=True),
+        ]
+
+    def prepare(self, module: ModuleOp) -> None:
+        """Learns from the lowered module what it is compiled for, and linked with."""
+        self._imports = Imports.of(module)
+        libraries = [self.libdevice] * self._imports.any_from(LIBDEVICE, LIBRARY)
+        if self._imports.any_from(LIBRARY):
+            libraries.insert(0, gpu_libraries.routines(self.toolchain))
+        linked = (word for each in libraries for word in ("-mlink-builtin-bitcode", str(each)))
+        self._flags = [*code_flags(module), *linked]
+
+    def flags(self) -> list[str]:
+        # Other threads write a kernel's arguments, which `noalias` would deny.
+        return [*self._flags, f"-O{self.level}", "-mmlir", "--force-no-alias=false"]
+
+    def generate(self, ir: Path, stage: Stage) -> Path:
+        ptx = self.toolchain.generate(ir, self.flags(), ".ptx")
+        self._imports.check(ptx.read_text("latin-1"))
+        if stage is Stage.PTX:
+            return ptx
+        assert self.unit.ptx is not None
+        return self.toolchain.embed(ptx, self.unit.ptx)
+
+    def finish(self, job: Future[Path]) -> list[Path]:
+        try:
+            return [job.result()]
+        except (XcufError, BuildError) as error:
+            return self.give_up(error)
+
+    def give_up(self, error: XcufError | BuildError) -> list[Path]:
+        """Unless the user asked for GPU code, what the GPU cannot run leaves the CPU form."""
+        if _is_required(self.toolchain.options):
+            raise error
+        sys.stderr.write(
+            f"{str(error).replace('error: ', 'warning: ', 1)}\n"
+            f"xcuf: note: {self.unit.source} gets no GPU code, so the program will run on the "
+            "CPU. With -gpu= this is an error.\n"
+        )
+        return []
