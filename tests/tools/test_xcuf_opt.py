@@ -1,6 +1,7 @@
 """The command line of xcuf-opt."""
 
 import os
+import re
 
 import pytest
 from tool_runs import output_of, run
@@ -8,6 +9,7 @@ from tool_runs import output_of, run
 from xcuf.support.data_layout import X86_64
 from xcuf.tools import opt_run
 from xcuf.transforms import PASS_NAMES
+from xcuf.transforms.cuf_compute_shared_memory import LayOutSharedMemory
 
 KERNEL = f"""module attributes {{gpu.container_module, llvm.data_layout = "{X86_64}"}} {{
   gpu.module @cuda_device_mod {{
@@ -124,6 +126,26 @@ def test_help_describes_every_pass(opt):
     _, text, _ = opt("", "--help")
     assert all(f"\n  --{name}" in text for name in PASS_NAMES)
     assert "[layout=packed]" in text
+    options = re.findall(r"\[([a-z-]+)=", text.partition("\npasses, as")[2])
+    assert [option for option in options if not re.search(rf"\b{option}[:,]", text)] == []
+
+
+def test_a_pass_of_xdsl_is_a_flag_too(opt):
+    constant = "  %{} = arith.constant 1 : i32\n"
+    body = f"{constant.format('a')}{constant.format('b')}  return %a, %b : i32, i32\n"
+    _, text, _ = opt(f"func.func @f() -> (i32, i32) {{\n{body}}}", "-cse")
+    assert "return %c1_i32, %c1_i32 :" in text
+
+
+def test_a_fault_in_a_pattern_is_reported_at_its_op(opt, monkeypatch):
+    def fail(self, op, rewriter):
+        if op.name == "gpu.func":
+            raise KeyError("lost")
+
+    monkeypatch.setattr(LayOutSharedMemory, "match_and_rewrite", fail)
+    status, _, errors = opt(KERNEL, f"--{SHARED}")
+    assert status == 1
+    assert ":3:5: error: internal error: KeyError('lost')\n    gpu.func @k()" in errors
 
 
 def test_standard_input_and_errors_in_a_real_process():

@@ -14,7 +14,7 @@ from xdsl.pattern_rewriter import (
     RewritePattern,
 )
 
-from xcuf.syntax.diagnostics import XcufError
+from xcuf.syntax.diagnostics import blame
 from xcuf.syntax.limits import bulk_work
 
 _OpT = TypeVar("_OpT", bound=Operation)
@@ -65,7 +65,7 @@ class _FirstMatch(RewritePattern):
     def __init__(self, patterns: tuple[RewritePattern, ...]) -> None:
         self.patterns = patterns
         self.inserted: list[Operation] = []
-        self.error: XcufError | None = None
+        self.error: Exception | None = None
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if self.error is not None:
@@ -75,8 +75,9 @@ class _FirstMatch(RewritePattern):
                 pattern.match_and_rewrite(op, rewriter)
                 if rewriter.has_done_action:
                     break
-        except XcufError as error:
+        except Exception as error:
             # The walker would print the whole module into the exception.
+            blame(error, op)
             self.error = error
         while self.inserted:
             locate(self.inserted.pop(), op.location)

@@ -22,6 +22,7 @@ from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
+from xcuf.syntax.dense import literal_value
 from xcuf.syntax.hooks import next_token, parse_stripped, print_stripped
 
 _AttrT = TypeVar("_AttrT", bound=Attribute, default=Attribute, covariant=True)
@@ -74,8 +75,9 @@ class IntegerOf(Spelled[IntegerAttr[Any]]):
         return isinstance(attr, IntegerAttr) and attr.type == self.type
 
     def parse_optional(self, parser: AttrParser) -> Attribute | None:
-        value = parser.parse_optional_integer()
-        return None if value is None else IntegerAttr(value, self.type)
+        if (value := parser.parse_optional_integer()) is None:
+            return None
+        return IntegerAttr(literal_value(str(int(value)), self.type), self.type)
 
     def print(self, printer: Printer, attr: IntegerAttr[Any]) -> None:
         printer.print_int(attr.value.data, attr.type)

@@ -91,6 +91,21 @@ def op_error(op: Operation, message: str) -> XcufError:
     return error_at(op, f"'{op.name}' op {message}")
 
 
+def blame(error: Exception, op: Operation) -> None:
+    """Records the op that a pattern was at when it raised `error`. The innermost one stays."""
+    vars(error).setdefault("position", position_of_op(op))
+
+
+def as_diagnostic(error: Exception) -> XcufError:
+    """What a command line shows for any exception of a pass, in place of a traceback."""
+    if isinstance(error, XcufError):
+        return error
+    position = vars(error).get("position")
+    if isinstance(error, DiagnosticException):
+        return XcufError(str(error), position)
+    return XcufError(f"internal error: {error!r}", position)
+
+
 def read_source(path: Path) -> str:
     """The text of a file, without a BOM. Bytes that are not UTF-8 survive as surrogates."""
     return path.read_text(encoding="utf-8-sig", errors="surrogateescape")

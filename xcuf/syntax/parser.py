@@ -445,6 +445,11 @@ def _append(block: Block, op: Operation) -> None:
     block._last_op = op
 
 
+def _last_read(parser: Parser | None) -> int:
+    """A constructor objects to what was just read. The next token may be on another line."""
+    return max(parser._lexer.previous_end - 1, 0) if parser else 0
+
+
 def parse_text(ctx: Context, text: str, name: str, exact_floats: bool = False) -> ModuleOp:
     """Parses a whole file, and raises `XcufError` for whatever is wrong with it."""
     if text.startswith(_BYTECODE_MAGIC):
@@ -459,10 +464,10 @@ def parse_text(ctx: Context, text: str, name: str, exact_floats: bool = False) -
         except ParseError as error:
             start, message = error.span.start, error.msg
         except (VerifyException, ValueError) as error:
-            start, message = parser.pos if parser else 0, str(error)
+            start, message = _last_read(parser), str(error)
         except Exception as error:
             # `parse` methods, xDSL's and users' too, take for granted what only a verifier checks.
-            start, message = parser.pos if parser else 0, f"malformed input ({error!r})"
+            start, message = _last_read(parser), f"malformed input ({error!r})"
     if _match_fortran(text):
         message = (
             "this is Fortran source, not MLIR. "

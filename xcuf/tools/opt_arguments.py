@@ -11,6 +11,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from xdsl.transforms import get_all_passes
+
 from xcuf.transforms import PASS_NAMES, get_pass
 
 # fir-opt's name, xdsl-opt's name if it differs, and what the flag does.
@@ -69,7 +71,7 @@ def _respell(argument: str) -> str:
     name, has_options, options = argument.lstrip("-").partition("=")
     if not argument.startswith("-") or len(name) < 2:
         return argument
-    if name in PASS_NAMES:
+    if name in PASS_NAMES or name in get_all_passes():
         return f"--passes={name}{{{options.strip('{}')}}}" if has_options else f"--passes={name}"
     return "--" + argument.lstrip("-")
 

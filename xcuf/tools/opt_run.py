@@ -11,10 +11,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from xdsl.passes import ModulePass
-from xdsl.utils.exceptions import DiagnosticException
 
 from xcuf.dialects import new_context
-from xcuf.syntax.diagnostics import XcufError, error_at
+from xcuf.syntax.diagnostics import XcufError, as_diagnostic
 from xcuf.syntax.limits import bulk_work
 from xcuf.syntax.parser import parse_text
 from xcuf.syntax.printer import print_text
@@ -60,10 +59,8 @@ class _Run:
                 with self.timed(step.name):
                     try:
                         step.apply(ctx, module)
-                    except XcufError:
-                        raise
-                    except DiagnosticException as error:
-                        raise error_at(module, f"{step.name} failed: {error}") from None
+                    except Exception as error:
+                        raise as_diagnostic(error) from None
             if not options.disable_verify:
                 with self.timed("Verifier"):
                     verifier.verify(module)

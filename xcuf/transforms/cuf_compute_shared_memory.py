@@ -277,12 +277,15 @@ class LayOutSharedMemory(RewritePattern):
 
 @dataclass(frozen=True)
 class CufComputeSharedMemoryPass(ModulePass):
-    """Create the globals for shared memory, and give each shared variable its offset."""
+    """Create the globals for shared memory, and give each shared variable its offset.
+
+    layout: packed is one global for each function. per-variable is Flang 22's, with one for each
+    static variable.
+    """
 
     name = "cuf-compute-shared-memory"
 
     layout: Literal["packed", "per-variable"] = "packed"
-    """One global for each function, or as in Flang 22 one for each static variable."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         data_layout = DataLayout.required(op, self.name)

@@ -210,12 +210,14 @@ def _break_cycles(copies: dict[str, fir.GlobalOp]) -> None:
 
 @dataclass(frozen=True)
 class CufDeviceGlobalPass(ModulePass):
-    """Copy device variables, and the globals that device code uses, into the GPU module."""
+    """Copy device variables, and the globals that device code uses, into the GPU module.
+
+    keep-cycles: leave initializers that refer to one another as they are. A CPU can load those.
+    """
 
     name = "cuf-device-global"
 
     keep_cycles: bool = False
-    """Leaves initializers that refer to one another as they are. A CPU can load those."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = SymbolTables()

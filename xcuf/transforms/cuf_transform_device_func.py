@@ -142,12 +142,14 @@ class RegistersOnHost(RewritePattern):
 
 @dataclass(frozen=True)
 class CufTransformDeviceFuncPass(ModulePass):
-    """Move kernels and device procedures, with all that they call, into the GPU module."""
+    """Move kernels and device procedures, with all that they call, into the GPU module.
+
+    compute-capability: from 90 on, the third number of `launch_bounds` limits a cluster's blocks.
+    """
 
     name = "cuf-transform-device-func"
 
     compute_capability: int = 0
-    """From 90 on, the third number of `launch_bounds` limits the blocks of a cluster."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = SymbolTables()

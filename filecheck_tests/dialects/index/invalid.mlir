@@ -5,3 +5,11 @@ func.func @f(%a: i32) {
   %0 = index.casts %a : i32 to i64
   return
 }
+
+// -----
+
+func.func @f() {
+  // expected-error@+1 {{integer constant out of range for attribute}}
+  %0 = index.constant 99999999999999999999999
+  return
+}

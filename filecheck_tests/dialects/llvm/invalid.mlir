@@ -383,3 +383,19 @@ llvm.mlir.global_ctors ctors = [], priorities = [0 : i32], data = []
 llvm.func @f()
 // expected-error @below {{'f' does not have a definition}}
 llvm.mlir.global_ctors ctors = [@f], priorities = [0 : i32], data = [#llvm.zero]
+
+// -----
+
+llvm.func @f(%v: vector<2xi32>) {
+  // expected-error @below {{requires the same element type for all operands and results}}
+  %0 = "llvm.intr.vector.reduce.add"(%v) : (vector<2xi32>) -> i64
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%x: f32) {
+  // expected-error @below {{struct}}
+  %0 = llvm.intr.sincos(%x) : (f32) -> !llvm.struct<(f32, f64)>
+  llvm.return
+}

@@ -61,3 +61,11 @@ func.func @f(%a: !llvm.ptr<7>) {
   %0 = nvvm.mbarrier.arrive %a : !llvm.ptr<7> -> i64
   return
 }
+
+// -----
+
+func.func @f() {
+  // expected-error@+1 {{result #0 must be LLVM dialect-compatible type, but got 'index'}}
+  %0 = nvvm.read.ptx.sreg.tid.x : index
+  return
+}

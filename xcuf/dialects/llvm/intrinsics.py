@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from xdsl.dialects.builtin import i1, i8, i32
@@ -22,6 +22,7 @@ from xdsl.irdl import (
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import Pure
+from xdsl.utils.exceptions import VerifyException
 
 from xcuf.dialects.llvm.attributes import fastmath_attr, integer_attr
 from xcuf.dialects.llvm.base import LlvmOp, fastmath_def
@@ -34,8 +35,10 @@ from xcuf.dialects.llvm.constraints import (
     INTEGERS,
     POINTER,
     VECTOR,
+    scalar_of,
 )
 from xcuf.dialects.llvm.metadata import AliasScopeAttr
+from xcuf.dialects.llvm.types import StructType
 from xcuf.syntax.constraints import IntegerEnum, IntegerOf
 from xcuf.syntax.custom import create_op, parse_attr_dict, print_attr_dict
 
@@ -82,6 +85,17 @@ class _Family(NamedTuple):
     immediates: Mapping[str, Any] = {}
     has_fastmath: bool = False
     is_pure: bool = True
+    verify: Callable[[Any], None] | None = None
+
+
+def _verify_reduction(op: IntrinsicOp) -> None:
+    if len({scalar_of(type) for type in (*op.operand_types, *op.result_types)}) > 1:
+        raise VerifyException("requires the same element type for all operands and results")
+
+
+def _verify_sincos(op: IntrinsicOp) -> None:
+    if (result := op.result_types[0]) != StructType(op.operand_types * 2):
+        raise VerifyException(f"must give a struct of two of its operand's type, not '{result}'")
 
 
 _F = VarConstraint("T", FLOATS)
@@ -113,7 +127,15 @@ _FAMILIES = (
     _float("atan2 copysign maximum maxnum minimum minnum pow", "a function of two floats", _F, _F),
     _float("fma fmuladd", "a product plus a third float", _F, _F, _F),
     _float("ldexp powi", "a function of a float and an integer", FLOATS, INTEGER, result=ANY),
-    _float("frexp sincos", "a struct of two results for one float", FLOATS, result=ANY),
+    _float("frexp", "a struct of a float's fraction and exponent", FLOATS, result=ANY),
+    _Family(
+        "sincos",
+        "a struct of a sine and a cosine",
+        [FLOATS],
+        ANY,
+        has_fastmath=True,
+        verify=_verify_sincos,
+    ),
     _Family("llrint llround lrint lround", "a float rounded to an integer", [FLOATS], ANY),
     _Family(
         "is.fpclass", "whether a float is in the classes `bit`", [FLOATS], ANY, None, {"bit": _I32}
@@ -170,12 +192,15 @@ _FAMILIES = (
         [VECTOR],
         INTEGER,
         None,
+        verify=_verify_reduction,
     ),
-    _float(
+    _Family(
         "vector.reduce.fmax vector.reduce.fmaximum vector.reduce.fmin vector.reduce.fminimum",
         "an extreme of a vector of floats",
-        VECTOR,
-        result=FLOAT,
+        [VECTOR],
+        FLOAT,
+        has_fastmath=True,
+        verify=_verify_reduction,
     ),
     _Family(
         "vector.reduce.fadd vector.reduce.fmul",
@@ -184,6 +209,7 @@ _FAMILIES = (
         FLOAT,
         None,
         has_fastmath=True,
+        verify=_verify_reduction,
     ),
     _Family("stepvector", "the vector 0, 1, 2 and so on", [], VECTOR, "attr-dict `:` type($res)"),
     _Family("vscale", "the multiple by which scalable vectors are longer", [], ANY, None),
@@ -226,6 +252,8 @@ def _define(name: str, family: _Family) -> type[IntrinsicOp]:
         fields["assembly_format"] = family.format
     if family.has_fastmath:
         fields["fastmath"] = fastmath_def()
+    if family.verify is not None:
+        fields["verify_"] = family.verify
     if family.is_pure:
         fields["traits"] = traits_def(Pure())
     return irdl_op_definition(type(f"{name.title().replace('.', '')}Op", (IntrinsicOp,), fields))

@@ -7,6 +7,7 @@ from xdsl.irdl import irdl_op_definition, opt_prop_def, result_def, traits_def
 from xdsl.traits import Pure
 
 from xcuf.dialects.llvm import ConstantRangeAttr
+from xcuf.dialects.llvm.constraints import ANY
 from xcuf.syntax.op import MlirOp
 
 _PREFIX = "nvvm.read.ptx.sreg."
@@ -15,7 +16,7 @@ _PREFIX = "nvvm.read.ptx.sreg."
 class SpecialRegisterOp(MlirOp):
     """Reads a special register."""
 
-    result = result_def()
+    result = result_def(ANY)
 
     assembly_format = "attr-dict `:` type($result)"
 

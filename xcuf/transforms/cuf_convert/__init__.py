@@ -17,12 +17,14 @@ from xcuf.transforms.cuf_convert import host_access, launches, module_data, tran
 
 @dataclass(frozen=True)
 class CufConvertPass(ModulePass):
-    """Convert transfers, launches and the addresses of device variables to runtime calls."""
+    """Convert transfers, launches and the addresses of device variables to runtime calls.
+
+    allocation-conversion: also do the work of cuf-allocation-convert.
+    """
 
     name = "cuf-convert"
 
     allocation_conversion: bool = True
-    """Also does the work of `cuf-allocation-convert`."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols, bytes = SymbolTables(), ByteCounts(op)
