@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import codecs
 import filecmp
 import os
 import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from xcuf.compiler import repairs
 from xcuf.compiler.errors import BuildError, failure
 from xcuf.compiler.options import FIXED_FORM
-from xcuf.compiler.source_repairs import repair
+from xcuf.compiler.repairs.findings import IR_DUMP, Finding, findings_of
 from xcuf.compiler.toolchain import Toolchain
-from xcuf.compiler.workspace import publish, tool_failure
+from xcuf.compiler.workspace import Command, Finished, publish, tool_failure
 
 # Below this level, array syntax becomes calls of a runtime that a GPU does not have.
 _CUDA_LEVEL = 2
@@ -28,6 +29,32 @@ _MISSING_MODULE = re.compile(
 )
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|define|include)", re.M)
 _CIRCULAR_SHIFT = re.compile(rb"\b(?:c|eo)shift\b", re.I)
+# With the lines that quote the source, and any notes.
+_ERROR = re.compile(r"^.*?([^/\n]*:\d+):\d+: error: .*\n(?:(?!.*\b(?:error|warning): ).*\n)*", re.M)
+
+
+def _prefer_errors(originals: str, messages: str) -> str:
+    """Where a repair did not help, the error in the user's own statement says more."""
+    by_line = {found[1]: found[0] for found in _ERROR.finditer(originals)}
+    shown: set[str] = set()
+
+    def choose(found: re.Match[str]) -> str:
+        error = by_line.get(found[1], found[0])
+        is_new = error not in shown
+        shown.add(error)
+        return error * is_new
+
+    return _ERROR.sub(choose, messages)
+
+
+class _Run(NamedTuple):
+    command: Command
+    done: Finished
+    output: Path
+
+    def findings(self) -> list[Finding]:
+        fir = None if self.done.status else os.fsdecode(self.output.read_bytes())
+        return findings_of(self.done.stderr, fir, crashed=self.done.status < 0)
 
 
 class FrontEnd:
@@ -43,7 +70,7 @@ class FrontEnd:
         self._new_modules = toolchain.scratch("")
 
     def preprocess(self) -> Path:
-        return self._run(["-E", "-cpp"], ".i")
+        return self._result(self._attempt(["-E", "-cpp"], ".i"))
 
     def to_fir(self) -> Path:
         level = self.options.host_level
@@ -51,7 +78,10 @@ class FrontEnd:
         flags += ["-mmlir", "--mlir-print-debuginfo"]
         if self.options.openmp:
             flags += ["-mmlir", "--mlir-print-op-generic"]  # xcuf has no omp dialect.
-        return self._run(flags, ".fir")
+        if not self.is_cuda:
+            return self._result(self._attempt(flags, ".fir"))
+        flags += ["-mmlir", "--mlir-print-ir-after-failure"]
+        return self._result(self._repaired(flags, self._attempt(flags, ".fir")))
 
     def to_code(self, suffix: str) -> Path:
         """Plain Fortran, compiled by Flang alone to an object (`.o`) or to LLVM IR (`.ll`)."""
@@ -60,7 +90,7 @@ class FrontEnd:
         if _CIRCULAR_SHIFT.search(self._text):
             # Flang's inline shifts claim that a negative offset does not wrap.
             flags += ["-mmlir", "--use-hlfir-intrinsic-ops=false"]
-        return self._run(flags, suffix)
+        return self._result(self._attempt(flags, suffix))
 
     def publish_modules(self) -> None:
         """One that has not changed keeps its time, so `make` does not rebuild its users."""
@@ -85,31 +115,44 @@ class FrontEnd:
             *("-x", "cuda" if self.is_cuda else "f95"),
         ]
 
-    def _run(self, flags: Sequence[str], suffix: str) -> Path:
-        output, workspace = (
-            self.toolchain.scratch(self.source.stem + suffix),
-            self.toolchain.workspace,
+    def _attempt(self, flags: Sequence[str], suffix: str, text: str | None = None) -> _Run:
+        """Runs Flang on the source, or on preprocessed `text` in its place."""
+        source, output = self.source, self.toolchain.scratch(self.source.stem + suffix)
+        if text is not None:
+            source, flags = self.toolchain.scratch(source.name), [*flags, "-nocpp", "-ffree-form"]
+            source.write_bytes(os.fsencode(text))
+        command = self.toolchain.fc1(*self._source_flags(), *flags, "-o", output, source)
+        return _Run(command, self.toolchain.workspace.attempt(command), output)
+
+    def _repaired(self, flags: Sequence[str], first: _Run) -> _Run:
+        if not repairs.may_help(first.findings(), os.fsdecode(self._text)):
+            return first
+        preprocessed = self._attempt(["-E", "-fpreprocess-include-lines"], ".i")
+        if preprocessed.done.status:
+            return first
+        text = repairs.repair(
+            os.fsdecode(preprocessed.output.read_bytes()),
+            lambda trial: self._attempt(flags, ".fir", trial).findings(),
         )
-        command = self.toolchain.fc1(*self._source_flags(), *flags, "-o", output)
-        done = workspace.attempt([*command, self.source])
-        text = self._text
-        while done.status and (repaired := repair(text, done.stderr)) != text:
-            text = repaired
-            done = workspace.attempt([*command, f"-I{self.source.parent}", self._stand_in(text)])
+        if text is None:
+            return first
+        last = self._attempt(flags, ".fir", text)
+        messages = _prefer_errors(first.done.stderr, last.done.stderr)
+        return last._replace(done=last.done._replace(stderr=messages))
+
+    def _result(self, run: _Run) -> Path:
+        done = run.done._replace(stderr=run.done.stderr.partition(IR_DUMP)[0])
         if unknown := re.search("'(.*)' is not a recognized processor", done.stderr):
             raise failure(f"'{unknown[1]}' is not a processor that Flang knows")
+        if done.status < 0:
+            raise BuildError(
+                f"{tool_failure(run.command, done)}\n"
+                f"xcuf: note: this is a fault of Flang's, caused by something in {self.source}"
+            )
         if done.status:
-            raise self._explain(tool_failure(command, done))
+            raise self._explain(tool_failure(run.command, done))
         sys.stderr.write(done.stderr)
-        return output
-
-    def _stand_in(self, text: bytes) -> Path:
-        """A temporary file that Flang takes for the source, in messages and debug information."""
-        copy = self.toolchain.scratch(self.source.name)
-        name = bytes(self.source.absolute()).replace(b'"', b"'")  # The directive has no escapes.
-        marker = b'#line 1 "%s"\n' % name
-        copy.write_bytes(marker + text.removeprefix(codecs.BOM_UTF8))
-        return copy
+        return run.output
 
     def _explain(self, error: BuildError) -> BuildError:
         """One line, for failures whose cause Flang's own messages would bury."""

@@ -12,6 +12,7 @@ from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 
 from xcuf.dialects import arith, fir, nvvm
+from xcuf.support.device_code import referenced_symbol
 from xcuf.support.rewriting import apply_patterns
 
 _FLAGS = "overflowFlags"
@@ -40,9 +41,18 @@ class TestWholePredicate(RewritePattern):
             rewriter.replace(op, nvvm.VoteSyncOp(op.kind.data, op.mask, test.result))
 
 
+class TakeAlternateReturn(RewritePattern):
+    """The compiler spells CYCLE, EXIT and GO TO in a kernel loop as `call xcuf_jump(*label)`."""
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
+        if referenced_symbol(op) == "_QPxcuf_jump":
+            rewriter.replace(op, arith.ConstantOp.of(1, op.results[0].type))
+
+
 @dataclass(frozen=True)
 class RepairFrontEndPass(ModulePass):
     name = "repair-front-end"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        apply_patterns(op, AllowUnsignedWrap(), TestWholePredicate())
+        apply_patterns(op, AllowUnsignedWrap(), TestWholePredicate(), TakeAlternateReturn())
