@@ -113,7 +113,11 @@ def lower_to_llvm(fir: Path, toolchain: Toolchain, flags: Sequence[str]) -> Path
     before, after = _simplifying_passes(flags), _target_passes(flags, debug)
     flatten = [CfgConversionPass(set_nsw="-fwrapv" not in flags), CgRewritePass(debug)]
     # The compiler's launches pass descriptors by value.
-    to_llvm = FirToLlvmIrPass(managed_descriptors=False, type_descriptors_renamed_for_assembly=True)
+    to_llvm = FirToLlvmIrPass(
+        apply_tbaa=_is_optimised(flags),
+        managed_descriptors=False,
+        type_descriptors_renamed_for_assembly=True,
+    )
     if debug:
         # `add-debug-info` reads the declarations as `cg-rewrite` leaves them.
         flat = _round_trip(fir, before, flatten, toolchain)

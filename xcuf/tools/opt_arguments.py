@@ -28,6 +28,8 @@ _FLAGS = (
     ("exact-floats", None, "keep every bit of f80 and f128 constants, which MLIR rounds to f64"),
 )
 _NESTED_PIPELINE = re.compile(r"\s*(?:builtin\.module|any)\((.*)\)\s*", re.DOTALL)
+# A data layout, or a list of features: MLIR takes them bare, and xDSL only in quotes.
+_BARE_VALUE = re.compile(r'(?<==)(?:\+|[^\s"{}=]*(?::|,\+))[^\s"{}]*')
 
 
 def _describe_passes() -> str:
@@ -63,7 +65,7 @@ class _ShowVersion(argparse.Action):
 def _pipeline(text: str) -> str:
     while match := _NESTED_PIPELINE.fullmatch(text):
         text = match[1]
-    return re.sub(r"\s*,\s*", ",", text.strip())
+    return _BARE_VALUE.sub(r'"\g<0>"', re.sub(r"\s*,\s*", ",", text.strip()))
 
 
 def _respell(argument: str) -> str:

@@ -50,7 +50,13 @@ def parse_pipeline(text: str) -> list[ModulePass]:
 
     from xcuf.syntax.diagnostics import XcufError
 
+    def create(spec: arg_spec.ArgSpec) -> ModulePass:
+        if spec.name in PASS_NAMES:
+            # As in MLIR, a switch that is named without a value is on.
+            spec.parameters.update({key: (True,) for key, v in spec.parameters.items() if not v})
+        return get_pass(spec.name).from_pass_spec(spec)
+
     try:
-        return [get_pass(spec.name).from_pass_spec(spec) for spec in arg_spec.parse_pipeline(text)]
+        return [create(spec) for spec in arg_spec.parse_pipeline(text)]
     except (ArgSpecParseError, ValueError) as error:
         raise XcufError(f"in the pipeline '{text}': {error}") from None

@@ -104,7 +104,10 @@ class Descriptor:
             return _inserted(self.value, place) or b.extract(self.value, *place)
         struct = LARGEST_DESCRIPTOR if is_scalar else b.types.stored(self.type)
         type = i64 if len(position) > 1 else LARGEST_DESCRIPTOR.fields[known(position[0]) or 0]
-        return b.emit(llvm.LoadOp(b.offset(self.value, struct, 0, *position), type))
+        return self._load(b.offset(self.value, struct, 0, *position), type)
+
+    def _load(self, address: SSAValue, type: Attribute) -> SSAValue:
+        return self._b.access(llvm.LoadOp(address, type), self.type).results[0]
 
     def integer(self, *position: Int) -> Int:
         value = self.field(*position)
@@ -128,7 +131,7 @@ class Descriptor:
             return self._b.zero(PTR)
         if self.value.type != PTR:
             return self.field(Field.DIMENSIONS + bool(self.type.rank))
-        return self._b.emit(llvm.LoadOp(self.addendum(), PTR))
+        return self._load(self.addendum(), PTR)
 
     def size(self) -> Int:
         """The bytes of the descriptor itself."""

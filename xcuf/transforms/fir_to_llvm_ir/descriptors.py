@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import i8
+from xdsl.dialects.builtin import NoneType, i8
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from xcuf.dialects import fir, fircg, llvm
@@ -122,13 +122,14 @@ def _place(
 ) -> SSAValue:
     """Builds the op's descriptor, and puts it in memory unless it initializes a global."""
     type = _box_type(op)
-    if len(dimensions) != type.rank and not queries.is_unknown_size_box(type):
+    takes_any_rank = type.is_assumed_rank or isinstance(type.entity_type, NoneType)
+    if len(dimensions) != type.rank and not takes_any_rank:
         raise op_error(op, f"describes {len(dimensions)} dimensions, but its type has {type.rank}")
     descriptor = build_descriptor(type, base, element, dimensions, extra, b)
     if b.in_initializer:
         return descriptor
     address = b.placement.storage(op, descriptor.type)
-    b.append(llvm.StoreOp(descriptor, address))
+    b.access(llvm.StoreOp(descriptor, address), type)
     return address
 
 

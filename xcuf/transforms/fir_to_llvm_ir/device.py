@@ -10,10 +10,9 @@ from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 
 from xcuf.dialects import cuf, gpu, llvm
-from xcuf.dialects.fir import type_queries as queries
 from xcuf.dialects.llvm import PTR
 from xcuf.transforms.fir_to_llvm_ir import functions
-from xcuf.transforms.fir_to_llvm_ir.descriptor_layout import LARGEST_DESCRIPTOR, Descriptor
+from xcuf.transforms.fir_to_llvm_ir.descriptor_layout import Descriptor
 from xcuf.transforms.fir_to_llvm_ir.driver import Converter, Patterns, convert_module
 from xcuf.transforms.fir_to_llvm_ir.scope import Scope
 
@@ -99,9 +98,8 @@ def _managed_copy(op: Operation, argument: SSAValue, b: Converter) -> SSAValue:
     """A copy of a descriptor that the device can read, or null for an absent one."""
     box, done = Descriptor(argument, b), b.new_block(PTR)
     b.branch_if(b.compare("eq", box.value, b.zero(PTR)), done, [box.value])
-    is_open = queries.is_unknown_size_box(box.type)
-    size = b.resize(box.size_at_run_time() if is_open else box.size())
-    copy = b.placement.allocate(op, LARGEST_DESCRIPTOR if is_open else box.type)
+    size = b.resize(box.size_at_run_time())
+    copy = b.placement.allocate(op, size)
     b.append(llvm.MemcpyOp(copy, box.value, size))
     b.append(llvm.BrOp(done, [copy]))
     b.continue_in(done)

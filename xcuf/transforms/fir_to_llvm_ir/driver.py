@@ -19,6 +19,7 @@ from xdsl.utils.exceptions import VerifyException
 from xcuf.dialects import fir, llvm
 from xcuf.syntax.diagnostics import XcufError, op_error, position_of_op
 from xcuf.syntax.dominance import reverse_postorder
+from xcuf.transforms.fir_to_llvm_ir.alias_tags import AliasTags
 from xcuf.transforms.fir_to_llvm_ir.builder import Int, LlvmBuilder, known
 from xcuf.transforms.fir_to_llvm_ir.placement import Placement
 from xcuf.transforms.fir_to_llvm_ir.scope import Scope
@@ -73,6 +74,7 @@ class Converter(LlvmBuilder):
         """An initializer has no memory, so there a descriptor is a struct value."""
         is_function = "function_type" in owner.properties
         self.placement = Placement(self, owner if is_function else None)
+        self._tags = AliasTags(owner) if is_function and scope.options.apply_tbaa else None
         self.blocks: dict[Block, Block] = {}
         self._values = values
 
@@ -96,6 +98,12 @@ class Converter(LlvmBuilder):
 
     def indices(self, old: Iterable[SSAValue]) -> list[Int]:
         return [self.index(each) for each in old]
+
+    def access(self, op: Operation, type: Attribute) -> Operation:
+        """Appends a load, a store or a copy of a value of a FIR type, or of a part of one."""
+        if self._tags is not None:
+            self._tags.attach(op, type)
+        return self.append(op)
 
     def size(self, type: Attribute) -> int:
         return self.scope.layout.size(type)

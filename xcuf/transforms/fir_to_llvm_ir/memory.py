@@ -62,12 +62,12 @@ def freemem(op: fir.FreeMemOp, b: Converter) -> None:
     b.call("free", _FREE, [b.value(op.heapref)])
 
 
-def _access(new: Any, old: Operation, b: Converter) -> Operation:
+def _access(new: Any, old: fir.LoadOp | fir.StoreOp, b: Converter) -> Operation:
     """Appends a load, a store or a copy with those hints of the old op that it can hold."""
     for name, value in old.properties.items():
         if name in _HINTS and hasattr(new, _HINTS[name]):
             new.properties[_HINTS[name]] = value
-    return b.append(new)
+    return b.access(new, queries.unwrap_ref(old.memref.type))
 
 
 def _is_volatile(*types: Attribute) -> bool:

@@ -111,10 +111,15 @@ def _maker_of(value: SSAValue) -> Operation | None:
     return op if op.name in _MAKERS and queries.is_box(value.type) else None
 
 
-def _is_only_read_here(value: SSAValue) -> bool:
-    """Each access to an allocatable loads its descriptor, which the device then never sees."""
+def _is_only_read_here(value: SSAValue, from_runtime: set[SSAValue]) -> bool:
+    """Each access to an allocatable loads its descriptor, which the device then never sees.
+
+    As in Flang, the copy of a descriptor that the runtime allocated is managed all the same.
+    """
+    if not isinstance(load := value.owner, fir.LoadOp) or load.memref in from_runtime:
+        return False
     users = [use.operation.name for use in value.uses]
-    return isinstance(value.owner, fir.LoadOp) and bool(users) and _INQUIRIES.issuperset(users)
+    return bool(users) and _INQUIRIES.issuperset(users)
 
 
 def _is_in_place(root: SSAValue) -> bool:
@@ -165,7 +170,8 @@ class Placement:
         roots = (value for value in to_launch if value not in sources and not _maker_of(value))
         foreign = (root for root in roots if not (root in on_device and _is_in_place(root)))
         self._foreign = _reachable(foreign, aliases)
-        managed = to_launch | {value for value in on_device if not _is_only_read_here(value)}
+        from_runtime = _reachable((v for v in origins if isinstance(v.owner, fir.CallOp)), aliases)
+        managed = to_launch | {v for v in on_device if not _is_only_read_here(v, from_runtime)}
         makers = set(map(_maker_of, managed))
         return [op for op in walk(function) if op in makers and not in_device_code(op)]
 
@@ -182,7 +188,7 @@ class Placement:
         if (slot := self._slots.get(maker)) is None:
             return builder.stack(type)
         self.free(maker, builder.emit(llvm.LoadOp(slot, PTR)))
-        address = self.allocate(maker, type)
+        address = self.allocate(maker, builder.constant(builder.scope.layout.size(type)))
         builder.append(llvm.StoreOp(address, slot))
         return address
 
@@ -197,8 +203,7 @@ class Placement:
                     address = builder.select(is_kept, builder.zero(PTR), address)
             self.free(exit, address)
 
-    def allocate(self, origin: Operation, type: Attribute) -> SSAValue:
-        size = self._builder.constant(self._builder.scope.layout.size(type))
+    def allocate(self, origin: Operation, size: SSAValue) -> SSAValue:
         return self._call(runtime_calls.ALLOC_DESCRIPTOR, size, origin).results[0]
 
     def free(self, origin: Operation, address: SSAValue) -> None:

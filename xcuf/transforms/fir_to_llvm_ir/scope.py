@@ -25,6 +25,7 @@ _TYPE_INFO_MODULE = "_QM__fortran_type_info"
 
 @dataclass(frozen=True)
 class Options:
+    apply_tbaa: bool
     managed_descriptors: bool
     type_descriptors_renamed_for_assembly: bool
 
