@@ -35,7 +35,7 @@ def _section(op: Operation, slice: SSAValue | None) -> dict[str, _Values]:
         return {}
     if not isinstance(source := slice.owner, fir.SliceOp):
         raise op_error(op, "needs a slice that comes from 'fir.slice'")
-    section = {"slice": source.triples, "subcomponent": source.fields}
+    section: dict[str, _Values] = {"slice": source.triples, "subcomponent": source.fields}
     return section | {"substr": source.substr} if source.substr else section
 
 

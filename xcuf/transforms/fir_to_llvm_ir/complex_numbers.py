@@ -147,7 +147,7 @@ _FORMULAS: dict[str, Callable[..., Complex | Real | SSAValue]] = {
     "complex.im": lambda z: z.im,
     "complex.eq": lambda x, y: x.compare("oeq", y),
     "complex.neq": lambda x, y: x.compare("une", y),
-    "complex.abs": abs,
+    "complex.abs": Complex.__abs__,
     "complex.angle": lambda z: z.im.call("atan2", z.re),
     "complex.sign": _sign,
     "complex.exp": _exp,

@@ -97,21 +97,22 @@ class Descriptor:
         self.value = b.value(old)
         self._b = b
 
-    def field(self, *position: Int) -> SSAValue:
+    def field(self, number: int, *inside: Int) -> SSAValue:
         b, is_scalar = self._b, self.type.rank == 0
+        position = number, *inside
         if self.value.type != PTR:
             place = tuple(known(step) or 0 for step in position)
             return _inserted(self.value, place) or b.extract(self.value, *place)
         struct = LARGEST_DESCRIPTOR if is_scalar else b.types.stored(self.type)
-        type = i64 if len(position) > 1 else LARGEST_DESCRIPTOR.fields[known(position[0]) or 0]
+        type = i64 if inside else LARGEST_DESCRIPTOR.fields[number]
         return self._load(b.offset(self.value, struct, 0, *position), type)
 
     def _load(self, address: SSAValue, type: Attribute) -> SSAValue:
         return self._b.access(llvm.LoadOp(address, type), self.type).results[0]
 
-    def integer(self, *position: Int) -> Int:
-        value = self.field(*position)
-        return value if (number := known(value)) is None else number
+    def integer(self, number: int, *inside: Int) -> Int:
+        value = self.field(number, *inside)
+        return value if (constant := known(value)) is None else constant
 
     def dimension(self, number: Int, part: int) -> Int:
         return self.integer(Field.DIMENSIONS, number, part)

@@ -34,7 +34,7 @@ def _rebuild(
         properties={**op.properties, **properties},
         attributes=op.attributes,
         successors=[b.blocks[block] for block in op.successors],
-        regions=[b.region(region) for region in op.regions] if regions is None else regions,
+        regions=[b.convert_region(region) for region in op.regions] if regions is None else regions,
     )
     return b.append(new).results
 

@@ -125,7 +125,7 @@ class Converter(LlvmBuilder):
             if new is not None:
                 self._values[old] = new
 
-    def region(self, old: Region) -> Region:
+    def convert_region(self, old: Region) -> Region:
         """Converts a region of the current op. Blocks that cannot be reached are left out."""
         owner, order = old.parent, reverse_postorder(old)
         if owner is None or not order:

@@ -55,7 +55,7 @@ def function(op: Operation, b: Converter) -> None:
     name = symbol_name(op) or ""
     signature = b.scope.signature(name)
     assert signature is not None
-    new = llvm.FuncOp(name, signature, b.region(op.regions[0]))
+    new = llvm.FuncOp(name, signature, b.convert_region(op.regions[0]))
     new.properties |= signature_attributes(op, b)
     inherit_attributes(new, _kept_properties(op, "sym_visibility", "no_inline") | op.attributes)
     if new.is_declaration and new.linkage.data != "extern_weak":
@@ -78,10 +78,10 @@ def leave(op: Operation, b: Converter) -> None:
 def call(op: Operation, b: Converter) -> Sequence[SSAValue]:
     callee: Any = op.properties.get("callee")
     args = b.values(op.operands)
-    pointer = args.pop(0) if callee is None else None
-    signature = b.types.signature((value.type for value in args), op.result_types)
-    if pointer is not None:
-        new = b.append(llvm.CallOp(pointer, signature, args, fastmath_of(op)))
+    passed = args[1:] if callee is None else args
+    signature = b.types.signature((value.type for value in passed), op.result_types)
+    if callee is None:
+        new = b.append(llvm.CallOp(args[0], signature, passed, fastmath_of(op)))
     elif b.scope.lookup(name := callee.root_reference.data) is None:
         raise op_error(op, f"calls '@{name}', which is not declared")
     else:

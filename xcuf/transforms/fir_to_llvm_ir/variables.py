@@ -36,7 +36,7 @@ def global_variable(op: fir.GlobalOp, b: Converter) -> None:
         is_logical = isinstance(op.type, fir.LogicalType)
         number = int(value.value.data != 0) if is_logical else value.value.data
         value = IntegerAttr(number, type, truncate_bits=True)
-    initializer = b.region(op.region)
+    initializer = b.convert_region(op.region)
     if initializer.first_block is not None:
         _drop_unused(initializer)
     new = llvm.GlobalOp(
