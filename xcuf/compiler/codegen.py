@@ -47,7 +47,6 @@ def _simplifying_passes(flags: Sequence[str]) -> list[str]:
         f"cse,func.func(array-value-copy),{_each('character-conversion')},{_CANONICALIZE}": True,
         "simplify-intrinsics,flang-algebraic-simplification": optimised,
         "func.func(loop-versioning)": "-fversion-loops-for-stride" in flags,
-        "func.func(stack-arrays)": "-fstack-arrays" in flags,
         "cse,fir-polymorphic-op,fir-assumed-rank-op": True,
         "func.func(optimize-array-repacking)": optimised,
         "lower-repack-arrays": True,
@@ -65,23 +64,17 @@ def _simplifying_passes(flags: Sequence[str]) -> list[str]:
 def _target_passes(flags: Sequence[str], debug: bool) -> list[str]:
     """What Flang runs between `cg-rewrite` and `fir-to-llvm-ir`."""
     optimised = _is_optimised(flags)
-    switches = {
-        "underscore": "-fno-underscoring" not in flags,
-        "optimised": optimised,
-        "noalias": optimised and "--force-no-alias=false" not in flags,
-    }
-    on = {name: _switch(value) for name, value in switches.items()}
+    no_alias = optimised and "--force-no-alias=false" not in flags
     frames = "All" if "-mframe-pointer=all" in flags else "None"
-    attributes = (
-        f"frame-pointer={frames} set-noalias={on['noalias']} set-nocapture={on['optimised']}"
-    )
-    return [
-        f"external-name-interop{{append-underscore={on['underscore']}}}",
-        *[f"add-debug-info{{debug-level=Full is-optimized={on['optimised']}}}"] * debug,
-        f"target-rewrite{{target={_triple(flags)}}}",
-        "compiler-generated-names",
-        f"func.func(function-attr{{{attributes}}})",
-    ]
+    attributes = f"set-noalias={_switch(no_alias)} set-nocapture={_switch(optimised)}"
+    wanted = {
+        "external-name-interop{append-underscore=true}": "--disable-external-name-interop"
+        not in flags,
+        f"add-debug-info{{debug-level=Full is-optimized={_switch(optimised)}}}": debug,
+        f"target-rewrite{{target={_triple(flags)}}},compiler-generated-names": True,
+        f"func.func(function-attr{{frame-pointer={frames} {attributes}}})": True,
+    }
+    return [passes for passes, is_wanted in wanted.items() if is_wanted]
 
 
 def _round_trip(
@@ -111,7 +104,7 @@ def lower_to_llvm(fir: Path, toolchain: Toolchain, flags: Sequence[str]) -> Path
         raise failure("--codegen=xcuf does not support OpenMP")
     debug = any(flag.startswith("-debug-info-kind") for flag in flags)
     before, after = _simplifying_passes(flags), _target_passes(flags, debug)
-    flatten = [CfgConversionPass(set_nsw="-fwrapv" not in flags), CgRewritePass(debug)]
+    flatten = [CfgConversionPass(), CgRewritePass(debug)]
     # The compiler's launches pass descriptors by value.
     to_llvm = FirToLlvmIrPass(
         apply_tbaa=_is_optimised(flags),

@@ -19,6 +19,7 @@ from xcuf.compiler.gpu_back_end import Gpu, libdevice_for
 from xcuf.compiler.options import Stage
 from xcuf.compiler.report import fiber_report, kernel_loop_report, shared_memory_report
 from xcuf.compiler.toolchain import Toolchain
+from xcuf.syntax.diagnostics import as_diagnostic
 from xcuf.syntax.lexer import string_bytes
 from xcuf.syntax.limits import bulk_work
 from xcuf.transforms.cuf_gpu_convert_to_llvm import CufGpuConvertToLlvmPass
@@ -33,7 +34,10 @@ def translate(fir: Path, source: Path, stage: Stage, toolchain: Toolchain) -> Pa
     try:
         with bulk_work():
             return _Pipeline(toolchain, source, stage).translate(fir)
-    except api.XcufError as error:
+    except (BuildError, OSError):
+        raise
+    except Exception as raised:
+        error = as_diagnostic(raised)
         raise BuildError(error.render() if error.position else f"{source}: {error}") from None
 
 
@@ -103,6 +107,9 @@ class _Pipeline:
     def start(self, back_end: BackEnd, module: ModuleOp) -> Future[Path]:
         self.run(module, back_end.passes())
         self.report(fiber_report(module))
+        return self.generate(back_end, module)
+
+    def generate(self, back_end: BackEnd, module: ModuleOp) -> Future[Path]:
         ir = self.write(module, back_end.name)
         if self.options.own_codegen:
             from xcuf.compiler.codegen import lower_to_llvm
@@ -120,7 +127,4 @@ class _Pipeline:
         except api.XcufError as error:
             return partial(gpu.give_up, error)
         gpu.prepare(module)
-        ir = self.write(module, gpu.name)
-        return partial(
-            gpu.finish, self.toolchain.workspace.pool.submit(gpu.generate, ir, self.stage)
-        )
+        return partial(gpu.finish, self.generate(gpu, module))
