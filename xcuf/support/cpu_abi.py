@@ -22,6 +22,9 @@ STATIC_SHARED_ATTR = "xcuf.static_shared_bytes"
 SCRATCH_ATTR = "xcuf.scratch_per_thread"
 """Integer attributes of a kernel, for the image's fields of these names."""
 
+BLOCK_WIDTHS_ATTR = "xcuf.block_widths"
+"""On a kernel, the values of `blockDim%x` that its loop form should be specially compiled for."""
+
 # Offsets in xcuf_context. Each vector has three 32-bit elements.
 VECTORS = {"tid": 0, "ctaid": 12, "nctaid": 24, "ntid": 36, "cluster.nctaid": 48}
 SHARED = 64
@@ -31,6 +34,7 @@ _CONTEXT = "xcuf_thread"
 _CONTEXT_TYPE = llvm.ArrayType(11, i64)
 
 ACTIVE_LANES = 0
+SHUFFLE_MODES = ("idx", "up", "down", "xor")
 
 SYNCTHREADS = EntryPoint("xcuf_syncthreads", ())
 SYNCTHREADS_AND = EntryPoint("xcuf_syncthreads_and", (i32,), i32)
@@ -43,6 +47,10 @@ VOTE_ANY = EntryPoint("xcuf_vote_any", (i32, i32), i32)
 MATCH_ANY = EntryPoint("xcuf_match_any", (i32, i64), i32)
 MATCH_ALL = EntryPoint("xcuf_match_all", (i32, i64), i32)
 SHUFFLE = EntryPoint("xcuf_shuffle", (i32, i32, i64, i32, i32), i64)
+BLOCK_BALLOT = EntryPoint("xcuf_block_ballot", (ADDRESS, ADDRESS, ADDRESS, i64))
+BLOCK_SHUFFLE = EntryPoint(
+    "xcuf_block_shuffle", (ADDRESS, ADDRESS, ADDRESS, i64, i32, i32, ADDRESS, i32, i32)
+)
 YIELD = EntryPoint("xcuf_yield", ())
 THREADFENCE = EntryPoint("xcuf_threadfence", ())
 CLOCK = EntryPoint("xcuf_clock", (), i64)
@@ -50,6 +58,7 @@ STOP = EntryPoint("xcuf_stop", (i32, i1, i1))
 STOP_TEXT = EntryPoint("xcuf_stop_text", (fir.ReferenceType(i8), i64, i1, i1))
 
 SYNC_THREAD_GROUP = "xcuf_sync_thread_group"
+SYNC_COALESCED_GROUP = "xcuf_sync_coalesced_group"
 
 _WAITING = (
     *("xcuf_sync", "xcuf_vote", "xcuf_match", "xcuf_shuffle", "xcuf_shfl", "xcuf_yield"),
@@ -82,7 +91,10 @@ def receive_all(
     return arguments
 
 
-def call_kernel(builder: FirBuilder, kernel: func.FuncOp, arguments: Sequence[SSAValue]) -> None:
+def call_kernel(
+    builder: FirBuilder, kernel: func.FuncOp, arguments: Sequence[SSAValue]
+) -> fir.CallOp:
     call = builder.insert(fir.CallOp(kernel.sym_name.data, arguments))
     if (attributes := kernel.attributes.get("fir.proc_attrs")) is not None:
         call.properties["procedure_attrs"] = attributes
+    return call

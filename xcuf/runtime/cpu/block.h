@@ -6,6 +6,28 @@
 
 enum { XCUF_WARP_SIZE = XCUF_CpuWarpSize, XCUF_MAX_THREADS = XCUF_CpuMaxThreadsPerBlock };
 
+#define XCUF_FOR_EACH_LANE(lane, lanes)                                                            \
+  for (uint32_t rest_##lane = (lanes), lane;                                                       \
+       rest_##lane && (lane = (uint32_t)__builtin_ctz(rest_##lane), true);                         \
+       rest_##lane &= rest_##lane - 1)
+
+/* The rule of PTX's shfl.sync, for segments of `width` lanes. */
+static inline int xcuf_source_lane(int lane, int32_t mode, int32_t operand, int32_t width) {
+  int within = (int)(((uint32_t)width - 1) % XCUF_WARP_SIZE);
+  int first = lane & ~within, last = first | within;
+  operand &= XCUF_WARP_SIZE - 1;
+  switch (mode) {
+  case XCUF_SHUFFLE_UP:
+    return lane - operand >= first ? lane - operand : lane;
+  case XCUF_SHUFFLE_DOWN:
+    return lane + operand <= last ? lane + operand : lane;
+  case XCUF_SHUFFLE_XOR:
+    return (lane ^ operand) <= last ? lane ^ operand : lane;
+  default:
+    return first | (operand & within);
+  }
+}
+
 /* The warp function that a lane is waiting in. */
 typedef struct xcuf_lane {
   int kind, source;

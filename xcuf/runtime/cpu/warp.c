@@ -6,16 +6,11 @@
 
 enum { SYNC, BALLOT, MATCH, SHUFFLE /* plus the mode */ };
 
-#define FOR_EACH_LANE(lane, lanes)                                                                 \
-  for (uint32_t rest_##lane = (lanes), lane;                                                       \
-       rest_##lane && (lane = (uint32_t)__builtin_ctz(rest_##lane), true);                         \
-       rest_##lane &= rest_##lane - 1)
-
 static uint32_t bit(uint32_t lane) { return UINT32_C(1) << lane; }
 
 static uint32_t lanes_holding(const xcuf_lane *lanes, uint32_t group, uint64_t value) {
   uint32_t found = 0;
-  FOR_EACH_LANE(lane, group) found |= lanes[lane].value == value ? bit(lane) : 0;
+  XCUF_FOR_EACH_LANE(lane, group) found |= lanes[lane].value == value ? bit(lane) : 0;
   return found;
 }
 
@@ -23,7 +18,7 @@ static void complete(xcuf_worker *worker, int warp, uint32_t group) {
   xcuf_lane *lanes = &worker->lanes[warp * XCUF_WARP_SIZE];
   int kind = lanes[__builtin_ctz(group)].kind;
   uint32_t ballot = kind == BALLOT ? lanes_holding(lanes, group, 1) : 0;
-  FOR_EACH_LANE(lane, group) {
+  XCUF_FOR_EACH_LANE(lane, group) {
     xcuf_lane *own = &lanes[lane];
     own->group = group;
     if (kind >= SHUFFLE)
@@ -38,7 +33,7 @@ static void complete(xcuf_worker *worker, int warp, uint32_t group) {
 /* Those of `candidates` that wait in the same kind of function as `model`, with the same mask. */
 static uint32_t partners(const xcuf_lane *lanes, uint32_t candidates, const xcuf_lane *model) {
   uint32_t group = 0;
-  FOR_EACH_LANE(lane, candidates) {
+  XCUF_FOR_EACH_LANE(lane, candidates) {
     if (lanes[lane].kind == model->kind && lanes[lane].mask == model->mask) group |= bit(lane);
   }
   return group;
@@ -109,26 +104,10 @@ uint32_t xcuf_match_all(uint32_t mask, uint64_t bits) {
   return own->result == own->group ? own->group : 0;
 }
 
-/* The rule of PTX's shfl.sync, for segments of `width` lanes. */
-static int source_lane(int lane, int32_t mode, int32_t operand, int32_t width) {
-  int within = (int)(((uint32_t)width - 1) % XCUF_WARP_SIZE);
-  int first = lane & ~within, last = first | within;
-  operand &= XCUF_WARP_SIZE - 1;
-  switch (mode) {
-  case XCUF_SHUFFLE_UP:
-    return lane - operand >= first ? lane - operand : lane;
-  case XCUF_SHUFFLE_DOWN:
-    return lane + operand <= last ? lane + operand : lane;
-  case XCUF_SHUFFLE_XOR:
-    return (lane ^ operand) <= last ? lane ^ operand : lane;
-  default:
-    return first | (operand & within);
-  }
-}
-
 uint64_t xcuf_shuffle(uint32_t mask, int32_t mode, uint64_t bits, int32_t operand, int32_t width) {
   int lane = xcuf_fiber_worker()->current % XCUF_WARP_SIZE;
-  return take_part(mask, SHUFFLE + mode, bits, source_lane(lane, mode, operand, width))->result;
+  int source = xcuf_source_lane(lane, mode, operand, width);
+  return take_part(mask, SHUFFLE + mode, bits, source)->result;
 }
 
 /* ---- The device procedures of `cudafor` ------------------------------------------------------ */

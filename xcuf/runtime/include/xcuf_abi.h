@@ -48,7 +48,7 @@ typedef struct xcuf_geometry {
  * n = x + grid.x * (y + grid.y * z), counted from 0. Workers call it at the same time on disjoint
  * ranges. `shared` and `scratch` are those of xcuf_thread, which is set up except for `thread` and
  * `block`; store those before calling a device procedure that reads them. This form must not call
- * the barriers and warp functions of parts 5 and 6. */
+ * the barriers and warp functions of parts 5 and 6, other than the xcuf_block_ ones. */
 typedef void xcuf_loop_entry(void **params, const xcuf_geometry *geometry, int64_t first,
                              int64_t end, char *shared, char *scratch);
 
@@ -276,6 +276,16 @@ uint32_t xcuf_match_all(uint32_t mask, uint64_t bits); /* the lanes taking part,
 
 /* A lane whose source is out of range, or does not take part, gets its own value. */
 uint64_t xcuf_shuffle(uint32_t mask, int32_t mode, uint64_t bits, int32_t operand, int32_t width);
+
+/* For the loop form: a warp function of all the block's `threads` at once. Each array has an
+ * element for each thread. `active` is 1 for those that take part and 0 for the others, and has
+ * room for a multiple of 8; NULL stands for all. The values of a shuffle have a `size` of 4 or 8
+ * bytes, and if `operands` is NULL, each thread has `operand`. */
+void xcuf_block_ballot(uint32_t *results, const int32_t *predicates, const uint8_t *active,
+                       int64_t threads);
+void xcuf_block_shuffle(char *results, const char *values, const uint8_t *active, int64_t threads,
+                        int32_t size, int32_t mode, const int32_t *operands, int32_t operand,
+                        int32_t width);
 
 /* Lets the block's other threads run. A thread that polls memory which another thread of its block
  * will write must call this in the loop. In the loop form it does nothing. */
