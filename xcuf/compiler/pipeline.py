@@ -25,6 +25,7 @@ from xcuf.syntax.limits import bulk_work
 from xcuf.transforms.cuf_gpu_convert_to_llvm import CufGpuConvertToLlvmPass
 from xcuf.transforms.cuf_lower import CufLowerPass
 from xcuf.transforms.drop_unused_declarations import DropUnusedDeclarationsPass
+from xcuf.transforms.guess_block_widths import GuessBlockWidthsPass
 from xcuf.transforms.repair_front_end import RepairFrontEndPass
 from xcuf.transforms.split_device_module import SplitDeviceModulePass, device_interfaces
 
@@ -60,7 +61,7 @@ class _Pipeline:
     def translate(self, fir: Path) -> Path:
         toolchain, options = self.toolchain, self.options
         host = api.parse_file(fir, ctx=self.ctx, verify=options.verify, exact_floats=True)
-        self.run(host, [DropUnusedDeclarationsPass(), RepairFrontEndPass()])
+        self.run(host, [DropUnusedDeclarationsPass(), RepairFrontEndPass(), GuessBlockWidthsPass()])
 
         # The library lowers all that is CUDA, and gathers the device code in a `gpu.module`.
         interfaces = device_interfaces(host)
