@@ -27,22 +27,27 @@ _NVIDIA_MODULES = re.compile(
 _MISSING_MODULE = re.compile(
     r"^(.*?:\d+:\d+): error: Cannot \w+ module file for module '(\w+)'", re.M
 )
+_INDIRECT_LAUNCH = (
+    "'cuf.kernel_launch' op requires attribute 'callee'",
+    "Flang cannot launch a kernel through a procedure pointer or a dummy procedure",
+)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|define|include)", re.M)
 _CIRCULAR_SHIFT = re.compile(rb"\b(?:c|eo)shift\b", re.I)
 # With the lines that quote the source, and any notes.
-_ERROR = re.compile(r"^.*?([^/\n]*:\d+):\d+: error: .*\n(?:(?!.*\b(?:error|warning): ).*\n)*", re.M)
+_ERROR = re.compile(
+    r"^.*?([^/\n]*:\d+):\d+: error: (.*)\n(?:(?!.*\b(?:error|warning): ).*\n)*", re.M
+)
 
 
 def _prefer_errors(originals: str, messages: str) -> str:
     """Where a repair did not help, the error in the user's own statement says more."""
-    by_line = {found[1]: found[0] for found in _ERROR.finditer(originals)}
-    shown: set[str] = set()
+    by_line: dict[str, dict[str, str]] = {}
+    for found in _ERROR.finditer(originals):
+        by_line.setdefault(found[1], {})[found[2]] = found[0]
 
     def choose(found: re.Match[str]) -> str:
-        error = by_line.get(found[1], found[0])
-        is_new = error not in shown
-        shown.add(error)
-        return error * is_new
+        errors = by_line.get(found[1], {found[2]: found[0]})
+        return errors.get(found[2]) or "".join(errors.values())
 
     return _ERROR.sub(choose, messages)
 
@@ -137,7 +142,8 @@ class FrontEnd:
         if text is None:
             return first
         last = self._attempt(flags, ".fir", text)
-        messages = _prefer_errors(first.done.stderr, last.done.stderr)
+        messages = last.done.stderr.replace(os.fspath(last.command[-1]), os.fspath(self.source))
+        messages = _prefer_errors(first.done.stderr, messages)
         return last._replace(done=last.done._replace(stderr=messages))
 
     def _result(self, run: _Run) -> Path:
@@ -161,4 +167,4 @@ class FrontEnd:
                 return BuildError(f"{position}: error: xcuf does not provide the module '{module}'")
         if not self.is_cuda and (found := re.search(r"^(.*: error:) .*cuf\.", str(error), re.M)):
             return BuildError(f"{found[1]} this is CUDA Fortran: compile the file with -cuda")
-        return error
+        return BuildError(str(error).replace(*_INDIRECT_LAUNCH))

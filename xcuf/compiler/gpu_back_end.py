@@ -76,8 +76,14 @@ class Gpu(BackEnd):
         self._flags = [*code_flags(module), *linked]
 
     def flags(self) -> list[str]:
-        # Other threads write a kernel's arguments, which `noalias` would deny.
-        return [*self._flags, f"-O{self.level}", "-mmlir", "--force-no-alias=false"]
+        return [
+            *self._flags,
+            f"-O{self.level}",
+            # Other threads write a kernel's arguments, which `noalias` would deny.
+            *("-mmlir", "--force-no-alias=false"),
+            # The host registers a kernel under its name in FIR.
+            *("-mmlir", "--disable-external-name-interop"),
+        ]
 
     def generate(self, ir: Path, stage: Stage) -> Path:
         ptx = self.toolchain.generate(ir, self.flags(), ".ptx")

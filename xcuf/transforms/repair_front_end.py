@@ -6,16 +6,27 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.arith import IntegerOverflowAttr, IntegerOverflowFlag
-from xdsl.dialects.builtin import ModuleOp, i32
+from xdsl.dialects.builtin import ModuleOp, NoneType, i1, i32
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 
 from xcuf.dialects import arith, fir, nvvm
+from xcuf.dialects.fir.type_queries import is_allocatable
+from xcuf.support.builder import FirBuilder
 from xcuf.support.device_code import referenced_symbol
 from xcuf.support.rewriting import apply_patterns
+from xcuf.support.runtime_calls import ANY_BOX, POSITION, EntryPoint
+from xcuf.support.variables import origin_of
+from xcuf.syntax.diagnostics import error_at
+from xcuf.syntax.symbols import SymbolTables
 
 _FLAGS = "overflowFlags"
+_TYPE = fir.ReferenceType(NoneType())
+_DESCRIPTOR = fir.ReferenceType(ANY_BOX)
+_MOVE_ALLOC = EntryPoint(
+    "_FortranAMoveAlloc", (_DESCRIPTOR, _DESCRIPTOR, _TYPE, i1, ANY_BOX, *POSITION), i32
+)
 
 
 class AllowUnsignedWrap(RewritePattern):
@@ -50,9 +61,30 @@ class TakeAlternateReturn(RewritePattern):
             rewriter.replace(op, arith.ConstantOp.of(1, op.results[0].type))
 
 
+@dataclass
+class MoveAllocation(RewritePattern):
+    """The compiler spells MOVE_ALLOC of device data as `call xcuf_move_alloc(from, to)`."""
+
+    symbols: SymbolTables
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
+        if referenced_symbol(op) != "_QPxcuf_move_alloc":
+            return
+        source, to = (origin_of(each).descriptor for each in op.operands)
+        if not (source and to and is_allocatable(to.type) and source.type == to.type):
+            raise error_at(op, "MOVE_ALLOC needs two allocatables of the same type and rank")
+        builder = FirBuilder(rewriter, self.symbols, op)
+        no_type, no_message = builder.value(fir.ZeroOp(_TYPE)), builder.value(fir.AbsentOp(ANY_BOX))
+        position = builder.source_position()
+        builder.call_runtime(_MOVE_ALLOC, to, source, no_type, 0, no_message, *position)
+        rewriter.erase(op)
+
+
 @dataclass(frozen=True)
 class RepairFrontEndPass(ModulePass):
     name = "repair-front-end"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        apply_patterns(op, AllowUnsignedWrap(), TestWholePredicate(), TakeAlternateReturn())
+        markers = TakeAlternateReturn(), MoveAllocation(SymbolTables())
+        apply_patterns(op, AllowUnsignedWrap(), TestWholePredicate(), *markers)

@@ -19,7 +19,8 @@ _WARP_FUNCTION = r"'(__shfl(?:_up|_down|_xor)?|anythread|allthreads|ballot|activ
 _REPAIRS: dict[str, Callable[..., None]] = {
     "More than one reference to a CUDA object": host_reads.evaluate_managed_on_host,
     "Unsupported CUDA data transfer": host_reads.evaluate_managed_on_host,
-    r"Actual argument (\w+) associated with host intrinsic": host_reads.copy_argument,
+    # IS_CONTIGUOUS would describe the copy.
+    r"Actual argument (\w+) .* host intrinsic (?!is_contiguous)(\w+)": host_reads.copy_arguments,
     findings.TRANSFERS_VALUE: host_reads.evaluate_on_host,
     f"{findings.COPIES_VARIABLE} '(.*)'": host_reads.read_elements,
     findings.CRASH: host_reads.read_components,

@@ -1,4 +1,4 @@
-"""What a run of Flang's front end shows to be wrong: in its messages, or in the FIR that it wrote."""
+"""What a run of Flang's front end shows to be wrong: in its messages, or in its FIR."""
 
 from __future__ import annotations
 

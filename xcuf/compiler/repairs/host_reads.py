@@ -10,12 +10,14 @@ from __future__ import annotations
 
 import re
 
-from xcuf.compiler.repairs.listing import DESIGNATOR, PARENTHESES, Statement, outline
+from xcuf.compiler.repairs.declarations import add_use
+from xcuf.compiler.repairs.listing import DESIGNATOR, PARENTHESES, STRING, Statement, outline, split
 
 _ASSIGNMENT = (
     rf"(?:if\s*(?P<condition>{PARENTHESES})\s*)?(?P<mask>(?:where|forall)\s*{PARENTHESES}\s*)?"
     rf"(?P<left>{DESIGNATOR})\s*=(?!>)\s*(?P<right>.*)"
 )
+_MOVE_ALLOC = rf"(?P<start>.*\bcall)\s*move_alloc\s*(?P<arguments>{PARENTHESES})$"
 _VALUE = "xcuf_value"
 
 
@@ -41,16 +43,12 @@ def _is_variable(expression: str) -> bool:
     return re.fullmatch(DESIGNATOR, outline(expression)) is not None
 
 
-def _wrap_variable(statement: Statement, name: str, start: int, template: str) -> None:
-    """Puts each reference to `name` from `start` on, with its subscripts, into the template."""
-    text = statement.text
-    references = re.finditer(rf"""'[^']*'|"[^"]*"|(?<![\w%$])({re.escape(name)})\b""", text, re.I)
-    for at in reversed([found.start() for found in references if found[1]]):
-        designator = re.match(rf"{DESIGNATOR}(?!\s*=[^=])", outline(text[at:]))
-        if at >= start and designator:
-            end = at + designator.end()
-            text = text[:at] + template.format(text[at:end]) + text[end:]
-    statement.text = text
+def _hide_variable(expression: str, name: str) -> str:
+    references = re.finditer(rf"(?i){STRING}|(?<![\w%$])({name})\b", expression)
+    for start in reversed([found.start() for found in references if found[1]]):
+        end = start + len(re.findall(DESIGNATOR, outline(expression[start:]))[0])
+        expression = expression[:start] + _hidden(expression[start:end]) + expression[end:]
+    return expression
 
 
 def evaluate_on_host(statement: Statement) -> None:
@@ -86,9 +84,9 @@ def read_elements(statement: Statement, name: str) -> None:
         return
     if _is_device_code(statement):
         # The host's form of a `host, device` procedure, in which Flang allows no ASSOCIATE.
-        if not re.search(rf"(?i)\b{name}\b", parts["right"]):
+        if (hidden := _hide_variable(parts["right"], name)) == parts["right"]:
             raise statement.error(f"Flang miscompiles this use of '{name}' under another name")
-        _wrap_variable(statement, name, len(statement.text) - len(parts["right"]), _hidden("{0}"))
+        statement.text = statement.text.removesuffix(parts["right"]) + hidden
     else:
         evaluate_on_host(statement)
 
@@ -100,7 +98,22 @@ def read_components(statement: Statement) -> None:
         evaluate_on_host(statement)
 
 
-def copy_argument(statement: Statement, name: str) -> None:
+def copy_arguments(statement: Statement, name: str, intrinsic: str) -> None:
     """An intrinsic function may not be given a device variable, but may be given its value."""
-    if parts := statement.match(_ASSIGNMENT):
-        _wrap_variable(statement, name, len(statement.text) - len(parts["right"]), "({0})")
+    if parts := statement.match(_MOVE_ALLOC):
+        statement.text = f"{parts['start']} xcuf_move_alloc{parts['arguments']}"
+        add_use(statement, "xcuf_repairs", "xcuf_move_alloc")
+        return
+    text = statement.text
+    calls = re.finditer(rf"(?i){STRING}|(?<![\w%])(call\s*)?({intrinsic}\s*)(?=\()", text)
+    for start in reversed([found.end() for found in calls if found[2] and not found[1]]):
+        end = start + outline(text[start:]).index(")")
+        arguments = (_copied(each, name) for each in split(text[start + 1 : end]))
+        text = f"{text[:start]}({', '.join(arguments)}{text[end:]}"
+    statement.text = text
+
+
+def _copied(argument: str, name: str) -> str:
+    value = re.sub(r"^\w+\s*=(?!=)\s*", "", argument)
+    is_meant = _is_variable(value) and re.search(rf"(?i)\b{name}\b", outline(value))
+    return f"{argument.removesuffix(value)}({value})" if is_meant else argument

@@ -12,12 +12,12 @@ from xcuf.compiler.errors import BuildError
 FILLER = "~"
 PARENTHESES = rf"\({FILLER}*\)"
 """A pair of parentheses in an outline."""
+STRING = r"""'[^']*'|"[^"]*\""""
 DESIGNATOR = rf"[\w$]+(?:\s*(?:{PARENTHESES}|%\s*[\w$]+))*"
 
 _LINE_MARKER = re.compile(r'#line (?:"(.*)" )?(\d+)(?: "(.*)")?')
 _CONTINUATION = re.compile(r"&\n(?: +|![\w$@]+ *)&")
 _CONDITIONAL_SENTINEL = re.compile(r"^!(?:@cuf|\$) ", re.I)
-_STRING = re.compile(r"""'[^']*'|"[^"]*\"""")
 _LABEL = re.compile(r"(\d*)\s*(.*)", re.S)
 
 _NAMED = r"(?:\w+\s*:\s*)?"
@@ -41,7 +41,7 @@ _SCOPES = ("program", "unit", "procedure", "body")
 @cache
 def outline(text: str) -> str:
     """The text with `FILLER` for all that is inside quotes, parentheses or brackets."""
-    characters = list(_STRING.sub(lambda found: f"'{FILLER * (len(found[0]) - 2)}'", text))
+    characters = list(re.sub(STRING, lambda found: f"'{FILLER * (len(found[0]) - 2)}'", text))
     depth = 0
     for index, character in enumerate(characters):
         depth -= character in ")]"

@@ -22,13 +22,23 @@ contains
     io%shows_plus = 0
     io%follows_text = 0
     io%used = 0
+    io%advances = 1
+  end subroutine
+
+  subroutine stay_in_record(io) bind(c, name='xcuf_gpu_stay_in_record')
+    type(statement), intent(inout) :: io
+    io%advances = 0
   end subroutine
 
   subroutine end_output(io) bind(c, name='xcuf_gpu_end_output')
     type(statement), intent(inout) :: io
     type(edit) :: how
     call follow_format(io, .false., how)
-    call end_record(io)
+    if (io%advances /= 0) call end_record(io)
+    if (io%column > io%written) then  ! The next statement goes on after the blanks.
+      io%column = io%column - 1
+      call emit_text(io, ' ')
+    end if
     call hand_over(io)
   end subroutine
 
@@ -126,7 +136,7 @@ contains
     call follow_format(io, .true., how)
     if (how%kind == edit_list) then
       ! Adjacent texts are not separated, and a long one goes on in the next line.
-      if (length > 0 .and. (io%follows_text == 0 .or. io%column == 0)) call separate(io, 1, 0)
+      if (io%follows_text == 0 .or. io%column == 0) call separate(io, int(min(length, 1_8)), 0)
       io%follows_text = 1
     else if (how%kind /= edit_a .and. how%kind /= edit_g) then
       call reject_edit(io)

@@ -26,7 +26,7 @@ module xcuf_gpu_record
     integer(4) :: line
     integer(4) :: next, uses  ! The current edit, and how many items it has had.
     integer(4) :: column, written  ! The position in the record, and the record's length.
-    integer(4) :: scale, shows_plus, follows_text, used
+    integer(4) :: scale, shows_plus, follows_text, advances, used
     integer(1) :: text(capacity + 1)
   end type
 

@@ -6,6 +6,7 @@
 
 #include "services.inc"
 #include "text.inc"
+#include "descriptors.inc"
 #include "decimal.inc"
 #include "record.inc"
 #include "reals.inc"

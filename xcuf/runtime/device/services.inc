@@ -4,12 +4,16 @@ module xcuf_gpu_services
   use, intrinsic :: iso_c_binding, only: c_null_char, c_ptr
   implicit none
   private
-  public :: fail, show
+  public :: fail, show, malloc, from_heap, to_heap
 
   interface
     integer(8) function malloc(bytes) bind(c)
       integer(8), value :: bytes
     end function
+
+    subroutine to_heap(address) bind(c, name='free')
+      integer(8), value :: address
+    end subroutine
 
     ! Unlike C's, it takes the address of a struct of the arguments.
     integer(4) function vprintf(format, arguments) bind(c)

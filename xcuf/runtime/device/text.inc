@@ -2,6 +2,7 @@
 module xcuf_gpu_text
   implicit none
   private
+  public :: assign_text
 
   integer(1), parameter :: blank = iachar(' ')
 

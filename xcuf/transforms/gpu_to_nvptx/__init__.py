@@ -18,10 +18,12 @@ from xcuf.support.data_layout import DataLayout
 from xcuf.support.rewriting import apply_patterns
 from xcuf.syntax.symbols import SymbolTables
 from xcuf.transforms.gpu_to_nvptx import (
+    allocation,
     array_intrinsics,
     assignment,
     mathematics,
     output,
+    reductions,
     text,
     warps,
 )
@@ -36,10 +38,12 @@ from xcuf.transforms.gpu_to_nvptx.signatures import WrapAggregates
 from xcuf.transforms.gpu_to_nvptx.target import Target
 
 _RULES = {
+    **allocation.RULES,
     **array_intrinsics.RULES,
     **assignment.RULES,
     **mathematics.RULES,
     **output.RULES,
+    **reductions.RULES,
     **text.RULES,
     **warps.RULES,
 }

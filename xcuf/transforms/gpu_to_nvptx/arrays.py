@@ -6,10 +6,11 @@ type is known. Code made for that type lets LLVM keep small arrays in registers.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import NoneType
+from xdsl.dialects.builtin import NoneType, i1
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from xcuf.dialects import arith, fir
@@ -19,7 +20,7 @@ from xcuf.dialects.fir.type_queries import (
     is_trivial,
     unwrap_ref,
 )
-from xcuf.support.arithmetic import Arithmetic, inside
+from xcuf.support.arithmetic import Arithmetic, inside, when
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.transforms.gpu_to_nvptx.calls import LIBRARY, TEXT, call, constant_integer
 
@@ -58,6 +59,8 @@ class Array(NamedTuple):
     box: SSAValue
     element_type: Attribute
     extents: list[SSAValue]
+    view: Callable[[FirBuilder, Sequence[SSAValue]], Sequence[SSAValue]] | None = None
+    """For a part of the data: gives the descriptor's indices for those of the part."""
 
     @staticmethod
     def of(builder: FirBuilder, operand: SSAValue) -> Array | None:
@@ -65,7 +68,8 @@ class Array(NamedTuple):
             return None
         if not isinstance(box.type, fir.BaseBoxType):
             box = builder.load(box)
-        assert isinstance(type := box.type, fir.BaseBoxType)
+        type = box.type
+        assert isinstance(type, fir.BaseBoxType)
         shape = type.entity_type.shape if isinstance(type.entity_type, fir.SequenceType) else ()
         extents = [
             _dimension(builder, box, index).extent if extent is None else builder.integer(extent)
@@ -99,10 +103,84 @@ class Array(NamedTuple):
         type = fir.ReferenceType(self.element_type, self.box.type.is_volatile)
         if not self.extents:
             return builder.convert(self.start(builder), type)
+        indices = self.view(builder, indices) if self.view else indices
         return builder.value(fir.ArrayCoorOp(self.box, indices, type=type))
 
     def load(self, builder: FirBuilder, indices: Sequence[SSAValue]) -> SSAValue:
         return builder.load(self.address(builder, indices))
+
+    def store(self, builder: FirBuilder, value: SSAValue, indices: Sequence[SSAValue]) -> None:
+        builder.store(builder.convert(value, self.element_type), self.address(builder, indices))
+
+    def line(self, builder: FirBuilder, axis: SSAValue, others: Sequence[SSAValue]) -> Array:
+        """The elements along one dimension that have the indices `others` in the rest."""
+        if not self.extents:
+            return self
+        return self._replace(
+            extents=[pick(builder, axis, self.extents)],
+            view=lambda body, indices: inserted(body, axis, indices[0], others),
+        )
+
+
+class Selection(NamedTuple):
+    """The elements of an array at which a mask holds."""
+
+    array: Array
+    mask: Array | None = None
+
+    def loop(self, builder: FirBuilder) -> tuple[FirBuilder, list[SSAValue]]:
+        body, indices = loop_nest(builder, self.array.extents)
+        if self.mask is None:
+            return body, indices
+        # The mask may be an optional argument.
+        holds = variable(body, body.integer(1, i1))
+        given = when(body, body.value(fir.IsPresentOp(self.mask.box)))
+        given.store(given.convert(self.mask.load(given, indices), i1), holds)
+        return when(body, body.load(holds)), indices
+
+    def count(self, builder: FirBuilder) -> SSAValue:
+        counter = variable(builder, builder.integer(0))
+        increment(self.loop(builder)[0], counter)
+        return builder.load(counter)
+
+
+def _if_beyond(builder: FirBuilder, axis: SSAValue, number: int, *choices: SSAValue) -> SSAValue:
+    """The first choice if `axis` exceeds `number`. A constant stays one, to size temporaries."""
+    if (known := constant_integer(axis)) is not None:
+        return choices[known <= number]
+    integers = Arithmetic(builder)
+    first, second = (builder.convert(each, INDEX) for each in choices)
+    return integers.select(integers.compare("sgt", axis, number), first, second)
+
+
+def pick(builder: FirBuilder, axis: SSAValue, values: Sequence[SSAValue]) -> SSAValue:
+    """Of one value for each dimension, that for `axis`, which counts from 1."""
+    result, *others = values
+    for number, value in enumerate(others, 1):
+        result = _if_beyond(builder, axis, number, value, result)
+    return result
+
+
+def without(builder: FirBuilder, axis: SSAValue, values: Sequence[SSAValue]) -> list[SSAValue]:
+    return [_if_beyond(builder, axis, n, *pair) for n, pair in enumerate(pairwise(values), 1)]
+
+
+def inserted(
+    builder: FirBuilder, axis: SSAValue, value: SSAValue, others: Sequence[SSAValue]
+) -> list[SSAValue]:
+    pairs = zip([value, *others], [*others, value], strict=True)
+    return [
+        _if_beyond(builder, axis, n + 1, own, _if_beyond(builder, axis, n, value, previous))
+        for n, (previous, own) in enumerate(pairs)
+    ]
+
+
+def branches(builder: FirBuilder, condition: SSAValue) -> tuple[FirBuilder, FirBuilder]:
+    """Builders for the two sides of a new `fir.if`."""
+    branch = fir.IfOp(condition)
+    branch.then_region.clone_into(branch.else_region)
+    builder.insert(branch)
+    return inside(builder, branch.then_region), inside(builder, branch.else_region)
 
 
 def _dimension(builder: FirBuilder, box: SSAValue, index: int) -> fir.BoxDimsOp:
@@ -200,6 +278,12 @@ def describe_in(
     box = builder.value(fir.EmboxOp(memory, type, bounds, typeparams=lengths))
     builder.store(box, slot)
     return box
+
+
+def result_type(op: fir.CallOp) -> Attribute | None:
+    """The element type of the result that a routine allocates in its first operand."""
+    box = (slot := typed(op.operands[0])) and unwrap_ref(slot.type)
+    return box.scalar_type if isinstance(box, fir.BaseBoxType) else None
 
 
 def give_result(builder: FirBuilder, array: Array, op: fir.CallOp) -> Sequence[SSAValue] | None:

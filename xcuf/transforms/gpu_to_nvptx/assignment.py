@@ -33,13 +33,6 @@ def _is_plain(type: Attribute) -> bool:
     return not is_record_with_allocatable_member(type)
 
 
-def _branches(builder: FirBuilder, condition: SSAValue) -> tuple[FirBuilder, FirBuilder]:
-    branch = fir.IfOp(condition)
-    branch.then_region.clone_into(branch.else_region)
-    builder.insert(branch)
-    return inside(builder, branch.then_region), inside(builder, branch.else_region)
-
-
 def _byte_range(builder: FirBuilder, array: Array) -> tuple[SSAValue, SSAValue]:
     integers, zero = Arithmetic(builder), builder.integer(0)
     low = builder.convert(array.start(builder), INDEX)
@@ -72,7 +65,7 @@ def _assign_in_place(builder: FirBuilder, source: Array, target: Array) -> None:
     elif None not in map(constant_integer, source.extents):
         _copy_through_temporary(builder, source, target)
     else:
-        if_so, if_not = _branches(builder, _overlap(builder, source, target))
+        if_so, if_not = arrays.branches(builder, _overlap(builder, source, target))
         _copy_through_temporary(if_so, source, target)
         arrays.copy_all(if_not, source, target)
 
@@ -102,7 +95,7 @@ def _assign(may_overlap: bool, builder: FirBuilder, op: fir.CallOp) -> Sequence[
     if slot is None or target is None or source is None or not _is_plain(target.element_type):
         return None
     if is_allocatable(unwrap_ref(slot.type)) and source.rank == target.rank:
-        builder, if_not = _branches(builder, _fits(builder, source, target))
+        builder, if_not = arrays.branches(builder, _fits(builder, source, target))
         _reallocate(if_not, source, target, slot)
     (_assign_in_place if may_overlap else arrays.copy_all)(builder, source, target)
     return []
@@ -130,7 +123,7 @@ def _copy_out(builder: FirBuilder, op: fir.CallOp) -> Sequence[SSAValue] | None:
 
 
 def _set_defaults(builder: FirBuilder, address: SSAValue, type: fir.RecordType) -> bool:
-    """Copies from the globals that hold each component's default value. False if they are not here."""
+    """Copies from the globals that hold the components' defaults. False if they are not here."""
     description = type_description(type) or ""
     found = builder.lookup(description)
     if not isinstance(found, fir.GlobalOp) or not found.is_initialized:
@@ -148,12 +141,12 @@ def _set_defaults(builder: FirBuilder, address: SSAValue, type: fir.RecordType) 
             extents = [builder.integer(extent or 0) for extent in shape]
             bounds = builder.value(fir.ShapeOp(extents)) if extents else None
             box = builder.value(fir.EmboxOp(component, fir.BoxType(field.type), bounds))
-            if not _initialize_all(builder, Array(box, inner, extents)):
+            if not initialize(builder, Array(box, inner, extents)):
                 return False
     return True
 
 
-def _initialize_all(builder: FirBuilder, array: Array) -> bool:
+def initialize(builder: FirBuilder, array: Array) -> bool:
     type = array.element_type
     if not isinstance(type, fir.RecordType) or is_record_with_descriptor_member(type):
         return False
@@ -163,7 +156,7 @@ def _initialize_all(builder: FirBuilder, array: Array) -> bool:
 
 def _initialize(builder: FirBuilder, op: fir.CallOp) -> Sequence[SSAValue] | None:
     array = Array.of(builder, op.operands[0])
-    return [] if array is not None and _initialize_all(builder, array) else None
+    return [] if array is not None and initialize(builder, array) else None
 
 
 RULES: dict[str, Rule] = {

@@ -25,7 +25,8 @@ DRIVER_FUNCTIONS = ("vprintf", "malloc", "free", "__assertfail")
 
 TEXT = fir.ReferenceType(fir.CharacterType(1, 1))
 
-Rule = Callable[[FirBuilder, fir.CallOp], Sequence[SSAValue] | None]
+Values = Sequence[SSAValue] | None
+Rule = Callable[[FirBuilder, fir.CallOp], Values]
 """Gives the values for a call's results. None leaves the call, which is then reported."""
 
 
@@ -62,7 +63,8 @@ def forward_to(name: str, count: int | None = None) -> Rule:
 
     def rule(builder: FirBuilder, op: fir.CallOp) -> Sequence[SSAValue]:
         arguments = [widen_flag(builder, argument) for argument in op.operands[:count]]
-        return call(builder, name, *arguments, result=next(iter(op.result_types), None)).results
+        result = next((i32 if type == i1 else type for type in op.result_types), None)
+        return call(builder, name, *arguments, result=result).results
 
     return rule
 

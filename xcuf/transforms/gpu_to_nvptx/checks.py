@@ -80,9 +80,7 @@ class Imports:
         for op in walk(module, REFERENCES):
             function = symbols.get(name := referenced_symbol(op) or "")
             if isinstance(function, func.FuncOp) and function.is_declaration:
-                # As Flang names a procedure that is outside any module.
-                linked = f"{name[3:]}_" if name.startswith("_QP") else name
-                uses.setdefault(linked, position_of_op(op))
+                uses.setdefault(name, position_of_op(op))
         return Imports(uses)
 
     def any_from(self, *prefixes: str) -> bool:

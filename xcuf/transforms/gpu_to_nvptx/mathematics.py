@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import ComplexType, f32, f64, i64
+from xdsl.dialects.builtin import ComplexType, FloatAttr, IntegerAttr, f32, f64, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
-from xcuf.dialects import fir
+from xcuf.dialects import arith, fir, math
 from xcuf.dialects.fir.type_queries import is_real
 from xcuf.support.builder import FirBuilder
 from xcuf.syntax.symbols import SymbolTables
@@ -18,24 +18,30 @@ from xcuf.transforms.gpu_to_nvptx.calls import (
     LIBRARY,
     Rule,
     call,
-    constant_integer,
     forward_to,
+    unconverted,
 )
 
-_ELEMENTARY = ["acos", "acosh", "asin", "asinh", "atan", "atanh", "cos", "cosh", "exp", "log", "sin", "sinh", "tan", "tanh"]
+_ELEMENTARY = [
+    *("exp", "log", "cos", "sin", "tan", "acos", "asin", "atan"),
+    *("cosh", "sinh", "tanh", "acosh", "asinh", "atanh"),
+]
 _REAL = [
     *_ELEMENTARY,
-    *["atan2", "cbrt", "erf", "erfc", "exp2", "expm1", "log10", "log1p", "log2", "pow", "round", "rsqrt"],
+    *("atan2", "cbrt", "erf", "erfc", "exp2", "expm1", "log10", "log1p", "log2"),
+    *("pow", "round", "rsqrt"),
 ]
 # C's names for these. Flang calls some, and a program may bind to any.
 _C_FUNCTIONS = [
     *_REAL,
-    *["ceil", "copysign", "exp10", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod", "frexp", "hypot", "ilogb", "j0", "j1", "jn", "ldexp"],
-    *["lgamma", "llrint", "llround", "logb", "nearbyint", "nextafter", "remainder", "rint", "scalbn", "sqrt", "tgamma"],
-    *["trunc", "y0", "y1", "yn"],
+    *("ceil", "copysign", "exp10", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod", "frexp"),
+    *("hypot", "ilogb", "j0", "j1", "jn", "ldexp", "lgamma", "llrint", "llround", "logb"),
+    *("nearbyint", "nextafter", "remainder", "rint", "scalbn", "sqrt", "tgamma", "trunc"),
+    *("y0", "y1", "yn"),
 ]
 _COMPLEX = [*_ELEMENTARY, "abs", "pow", "sqrt"]
 
+_WHOLE_EXPONENTS = range(-4, 5)
 _KINDS: dict[Attribute, int] = {f32: 4, f64: 8}
 _C_SUFFIXES = {4: "f", 8: ""}
 _LIBDEVICE_OPS = {f"math.{'powf' if name == 'pow' else name}": name for name in _REAL}
@@ -97,6 +103,29 @@ RULES: dict[str, Rule] = {
 }
 
 
+def _simple_power(builder: FirBuilder, op: Operation) -> SSAValue | None:
+    """For a constant exponent. libdevice's `pow` is slow, and not exact even for a square."""
+    base, source = op.operands[0], unconverted(op.operands[1]).owner
+    value = source.value if isinstance(source, arith.ConstantOp) else None
+    if not isinstance(value, IntegerAttr | FloatAttr):
+        return None
+    exponent, flags = value.value.data, op.properties["fastmath"]
+
+    def like_the_power(made: Operation) -> SSAValue:
+        made.properties["fastmath"] = flags
+        return builder.value(made)
+
+    if exponent == 0.5:
+        return like_the_power(math.SqrtOp(base))
+    if isinstance(value, FloatAttr) and exponent not in _WHOLE_EXPONENTS:
+        return None
+    power = one = builder.value(arith.ConstantOp.of(1.0, base.type))
+    for digit in f"{abs(int(exponent)):b}":
+        power = like_the_power(arith.MulfOp(power, power))
+        power = like_the_power(arith.MulfOp(power, base)) if digit == "1" else power
+    return like_the_power(arith.DivfOp(one, power)) if exponent < 0 else power
+
+
 @dataclass
 class LowerMathOp(RewritePattern):
     """Square roots, rounding toward an end and the like are instructions, and stay as they are."""
@@ -106,11 +135,10 @@ class LowerMathOp(RewritePattern):
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if op.name not in _LIBDEVICE_OPS and op.name not in _LIBRARY_OPS:
             return
-        type = op.operands[0].type
-        if op.name == "math.fpowi" and op.operands[1].type != i64:
-            if constant_integer(op.operands[1]) is not None:
-                return  # LLVM multiplies it out.
-        builder = FirBuilder(rewriter, self.symbols, op)
+        type, builder = op.operands[0].type, FirBuilder(rewriter, self.symbols, op)
+        if op.name in ("math.fpowi", "math.powf") and (power := _simple_power(builder, op)):
+            rewriter.replace(op, [], [power])
+            return
         is_complex = isinstance(type, ComplexType)
         kind = _KINDS.get(type.element_type if is_complex else type)
         if kind is None and is_complex:

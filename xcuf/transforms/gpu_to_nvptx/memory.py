@@ -39,6 +39,10 @@ def _is_dynamic(op: fir.AllocaOp | fir.AllocMemOp) -> bool:
     return bool(op.shape) or has_dynamic_size(op.in_type)
 
 
+def _is_in_frame(address: SSAValue) -> bool:
+    return isinstance(origin_of(address).base.owner, fir.AllocaOp)
+
+
 @dataclass
 class PlaceOnStack(RewritePattern):
     symbols: SymbolTables
@@ -50,9 +54,8 @@ class PlaceOnStack(RewritePattern):
                 builder = FirBuilder(rewriter, self.symbols, op)
                 memory = builder.convert(builder.temporary(op.in_type), op.result.type)
                 rewriter.replace(op, [], [memory])
-        elif isinstance(op, fir.FreeMemOp):
-            if isinstance(origin_of(op.heapref).base.owner, fir.AllocaOp):
-                rewriter.erase(op)
+        elif isinstance(op, fir.FreeMemOp) and _is_in_frame(op.heapref):
+            rewriter.erase(op)
 
 
 @dataclass

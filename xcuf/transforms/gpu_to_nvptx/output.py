@@ -27,14 +27,13 @@ from xcuf.transforms.gpu_to_nvptx.calls import (
     LIBRARY,
     TEXT,
     Rule,
+    Values,
     call,
     constant_integer,
     constant_text,
     widen_flag,
 )
 from xcuf.transforms.gpu_to_nvptx.formats import read_format
-
-_Values = Sequence[SSAValue] | None
 
 _OUTPUT_UNIT = 6
 _STATEMENT = fir.SequenceType([72], i64)
@@ -59,7 +58,7 @@ def _statement(builder: FirBuilder) -> SSAValue:
     return builder.temporary(_STATEMENT)
 
 
-def _begin(builder: FirBuilder, unit: SSAValue, edits: SSAValue) -> _Values:
+def _begin(builder: FirBuilder, unit: SSAValue, edits: SSAValue) -> Values:
     if constant_integer(unit) != _OUTPUT_UNIT:
         raise error_at(builder.origin, "the GPU can write only to the default unit")
     statement = builder.convert(_statement(builder), TEXT)
@@ -69,11 +68,11 @@ def _begin(builder: FirBuilder, unit: SSAValue, edits: SSAValue) -> _Values:
     return [statement]
 
 
-def _begin_list(builder: FirBuilder, op: fir.CallOp) -> _Values:
+def _begin_list(builder: FirBuilder, op: fir.CallOp) -> Values:
     return _begin(builder, op.operands[0], builder.value(fir.ZeroOp(TEXT)))
 
 
-def _begin_formatted(builder: FirBuilder, op: fir.CallOp) -> _Values:
+def _begin_formatted(builder: FirBuilder, op: fir.CallOp) -> Values:
     if (text := constant_text(builder, *op.operands[:2])) is None:
         raise error_at(op, "a format has to be a constant on the GPU")
     try:
@@ -138,20 +137,20 @@ def _put_variable(
     return _put_numbers(builder, statement, *parts)
 
 
-def _succeeded(builder: FirBuilder, is_supported: bool = True) -> _Values:
+def _succeeded(builder: FirBuilder, is_supported: bool = True) -> Values:
     return [builder.integer(1, i1)] if is_supported else None
 
 
-def _output_scalar(builder: FirBuilder, op: fir.CallOp) -> _Values:
+def _output_scalar(builder: FirBuilder, op: fir.CallOp) -> Values:
     return _succeeded(builder, _put_numbers(builder, *op.operands))
 
 
-def _output_text(builder: FirBuilder, op: fir.CallOp) -> _Values:
+def _output_text(builder: FirBuilder, op: fir.CallOp) -> Values:
     _put_text(builder, *op.operands)
     return _succeeded(builder)
 
 
-def _output_descriptor(builder: FirBuilder, op: fir.CallOp) -> _Values:
+def _output_descriptor(builder: FirBuilder, op: fir.CallOp) -> Values:
     if (array := Array.of(builder, op.operands[1])) is None:
         return None
     body, indices = arrays.loop_nest(builder, array.extents)
@@ -162,18 +161,27 @@ def _output_descriptor(builder: FirBuilder, op: fir.CallOp) -> _Values:
     return _succeeded(builder, _put_variable(body, statement, address, type))
 
 
-def _end(builder: FirBuilder, op: fir.CallOp) -> _Values:
+def _set_advance(builder: FirBuilder, op: fir.CallOp) -> Values:
+    statement, *text = op.operands
+    if (choice := constant_text(builder, *text)) is None:
+        return None
+    if choice.strip().lower() == b"no":
+        _library(builder, "stay_in_record", statement)
+    return _succeeded(builder)
+
+
+def _end(builder: FirBuilder, op: fir.CallOp) -> Values:
     _library(builder, "end_output", *op.operands)
     return [builder.integer(0, i32)]
 
 
-def _fail(builder: FirBuilder, message: SSAValue, file: SSAValue, line: SSAValue) -> _Values:
+def _fail(builder: FirBuilder, message: SSAValue, file: SSAValue, line: SSAValue) -> Values:
     texts = (builder.convert(text, TEXT) for text in (message, file))
     _library(builder, "fail", *texts, line)
     return []
 
 
-def _stop(has_text: bool, builder: FirBuilder, op: fir.CallOp) -> _Values:
+def _stop(has_text: bool, builder: FirBuilder, op: fir.CallOp) -> Values:
     """The driver prints the message with the thread's position, and ends the kernel."""
     *code, is_error, _ = op.operands
     message = "ERROR STOP" if constant_integer(is_error) else "STOP"
@@ -194,6 +202,7 @@ RULES: dict[str, Rule] = {
     "_FortranAioOutputAscii": _output_text,
     "_FortranAioOutputDescriptor": _output_descriptor,
     "_FortranAioOutputDerivedType": _output_descriptor,
+    "_FortranAioSetAdvance": _set_advance,
     "_FortranAioEndIoStatement": _end,
     "_FortranAStopStatement": partial(_stop, False),
     "_FortranAStopStatementText": partial(_stop, True),
