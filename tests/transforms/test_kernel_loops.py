@@ -7,8 +7,8 @@ from tool_runs import fir_opt, output_of
 
 import xcuf
 from xcuf.dialects import func
+from xcuf.support.device_code import KERNEL_LOOP_ATTR
 from xcuf.support.rewriting import walk
-from xcuf.transforms.cuf_outline_kernel_loops import REPORT_ATTR
 
 pytestmark = pytest.mark.flang
 
@@ -43,8 +43,9 @@ FIRST_LINE_OF_BODY = PROGRAM.partition("{}")[0].count("\n") + 1
 
 @pytest.fixture
 def lowered(tmp_path):
-    def lower(body):
-        (tmp_path / "k.cuf").write_text(PROGRAM.format(body.replace("; ", "\n")))
+    def lower(body, loops=1):
+        text = PROGRAM.replace("kernel do", f"kernel do({loops})")
+        (tmp_path / "k.cuf").write_text(text.format(body.replace("; ", "\n")))
         flags = ["-mmlir", "-skip-external-rtti-definition", "-mmlir", "--mlir-print-debuginfo"]
         command = ["flang", "-fc1", "-emit-fir", "-O2", "-x", "cuda", *flags, "k.cuf", "-o", "-"]
         module = xcuf.parse(output_of(*command, cwd=tmp_path))
@@ -76,8 +77,8 @@ def lowered(tmp_path):
     ],
 )
 def test_classification(lowered, body, heading, entry):
-    kernels = [f for f in walk(lowered(body), func.FuncOp) if REPORT_ATTR in f.attributes]
-    assert entry in [name.data for name in kernels[0].attributes[REPORT_ATTR].data[heading]]
+    kernels = [f for f in walk(lowered(body), func.FuncOp) if KERNEL_LOOP_ATTR in f.attributes]
+    assert entry in [name.data for name in kernels[0].attributes[KERNEL_LOOP_ATTR].data[heading]]
 
 
 @pytest.mark.parametrize(
@@ -113,3 +114,9 @@ def test_a_carried_scalar_is_an_error_at_its_line(lowered, body, line):
         lowered(body)
     position = raised.value.position
     assert (os.path.basename(position.file), position.line) == ("k.cuf", FIRST_LINE_OF_BODY + line)
+
+
+@pytest.mark.parametrize("bounds", ["i, n", "1, n, i", "1, limit(i + 1)", "1, size(k(i:))"])
+def test_a_nest_that_is_not_rectangular_is_an_error(lowered, bounds):
+    with pytest.raises(xcuf.XcufError, match="depend on an index of the kernel loop"):
+        lowered(f"do j = {bounds}; a(j) = i; end do", loops=2)

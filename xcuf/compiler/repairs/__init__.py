@@ -14,6 +14,7 @@ from xcuf.compiler.repairs.findings import Finding
 from xcuf.compiler.repairs.listing import Statement
 
 _WARP_FUNCTION = r"'(__shfl(?:_up|_down|_xor)?|anythread|allthreads|ballot|activemask)'"
+_INTRINSIC = r"'(atomic[a-z]+|threadfence\w*|__(?!shfl)\w+)'"
 
 # A repair gets the statement of the finding, and the groups of the pattern.
 _REPAIRS: dict[str, Callable[..., None]] = {
@@ -30,6 +31,8 @@ _REPAIRS: dict[str, Callable[..., None]] = {
     r"Array '(\w+)' without ALLOCATABLE or POINTER": declarations.size_shared_array,
     f"No explicit type declared for {_WARP_FUNCTION}": declarations.import_device_function,
     f"{_WARP_FUNCTION} may not be called in device code": declarations.import_device_function,
+    f"No explicit type declared for {_INTRINSIC}": declarations.import_device_intrinsic,
+    f"{_INTRINSIC} may not be called in device code": declarations.import_device_intrinsic,
     r"'(\w+)' is use-associated from module 'cudafor'": declarations.hide_imported_name,
     f"{findings.DECLARES_IN_MAIN} '(.*)'": declarations.assign_initial_value,
 }

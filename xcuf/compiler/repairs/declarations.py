@@ -25,6 +25,11 @@ def import_device_function(statement: Statement, name: str) -> None:
     add_use(statement, "cudafor", name)
 
 
+def import_device_intrinsic(statement: Statement, name: str) -> None:
+    """Flang knows the atomics and their like in device procedures, but not in kernel loops."""
+    add_use(statement, "cudadevice", name)
+
+
 def hide_imported_name(statement: Statement, name: str) -> None:
     """Lets a program have its own `sum`, or another name that `cudafor` exports."""
     for use in statement.scope.body if statement.scope else ():

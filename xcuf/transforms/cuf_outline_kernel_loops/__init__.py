@@ -17,7 +17,7 @@ from xcuf.support.rewriting import apply_patterns
 from xcuf.syntax.diagnostics import error_at, position_of_op
 from xcuf.syntax.symbols import SymbolTables, symbol_name
 from xcuf.transforms.cuf_outline_kernel_loops.accesses import AccessAnalysis
-from xcuf.transforms.cuf_outline_kernel_loops.body import remove_repeated_loops
+from xcuf.transforms.cuf_outline_kernel_loops.body import check_rectangular, remove_repeated_loops
 from xcuf.transforms.cuf_outline_kernel_loops.captures import find_captures, split_host_records
 from xcuf.transforms.cuf_outline_kernel_loops.kernel import build_kernel
 from xcuf.transforms.cuf_outline_kernel_loops.launch import build_launch
@@ -54,6 +54,7 @@ class OutlineKernelLoop(RewritePattern):
             raise error_at(op, "a kernel loop needs one index for each of its bounds")
         builder = FirBuilder(rewriter, self.symbols, op)
         layout = DataLayout.required(builder.module, _NAME)
+        check_rectangular(op)
         remove_repeated_loops(op, builder, rewriter)
         split_host_records(op, builder, rewriter)
         captures = find_captures(op, builder, layout, self.accesses)

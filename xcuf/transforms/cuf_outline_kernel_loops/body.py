@@ -11,6 +11,7 @@ from xdsl.rewriter import InsertPoint
 from xcuf.dialects import cf, cuf, fir
 from xcuf.support.builder import FirBuilder
 from xcuf.support.rewriting import walk
+from xcuf.support.variables import is_declare
 from xcuf.syntax.diagnostics import error_at
 
 Captured = dict[SSAValue, list[Use]]
@@ -66,6 +67,26 @@ def index_variables(loop: cuf.KernelOp) -> dict[SSAValue, fir.StoreOp]:
                 if isinstance(store := use.operation, fir.StoreOp) and store.parent is index.block:
                     stores[store.memref] = store
     return stores
+
+
+def check_rectangular(loop: cuf.KernelOp) -> None:
+    """The host computes all bounds before the launch, so none can follow an outer loop's index."""
+    indices, seen = index_variables(loop), set[SSAValue]()
+    pending = [*loop.lowerbound[1:], *loop.upperbound[1:], *loop.step[1:]]
+    while pending:
+        if (value := pending.pop()) in indices:
+            raise error_at(
+                loop,
+                "the bounds of an inner loop depend on an index of the kernel loop. "
+                "Map only the loops outside it, with a lower count in `!$cuf kernel do(n)`",
+            )
+        if value in seen or not isinstance(op := value.owner, Operation) or is_declare(op):
+            continue
+        seen.add(value)
+        pending += (operand for inner in walk(op) for operand in inner.operands)
+        if isinstance(op, fir.AllocaOp) and op.uniq_name is None:
+            users = (use.operation for use in value.uses)
+            pending += (store.value for store in users if isinstance(store, fir.StoreOp))
 
 
 def remove_repeated_loops(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.dialects.arith import FastMathFlagsAttr
-from xdsl.dialects.builtin import FunctionType, UnitAttr
+from xdsl.dialects.builtin import FunctionType, TupleType, UnitAttr
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue, Use
 from xdsl.pattern_rewriter import PatternRewriter
 
@@ -74,6 +74,14 @@ class Copied(Private):
     """Host data, or the descriptor of an allocatable, of which each thread gets a copy."""
 
     def send(self, builder: FirBuilder) -> list[SSAValue]:
+        data, *presence = self._load(builder)
+        if isinstance(data.type, fir.RecordType):
+            # Flang would take a bare record for a C struct, and has no convention for most.
+            empty = builder.value(fir.UndefOp(TupleType((data.type,))))
+            data = builder.value(fir.InsertValueOp(empty, data, [0]))
+        return [data, *presence]
+
+    def _load(self, builder: FirBuilder) -> list[SSAValue]:
         if not _is_optional(self.value):
             return [builder.load(self.value)]
         type, is_present = types.unwrap_ref(self.value.type), fir.IsPresentOp(self.value)
@@ -84,7 +92,10 @@ class Copied(Private):
         return [choice.results[0], is_present.result]
 
     def receive(self, builder: FirBuilder, arguments: Sequence[SSAValue]) -> SSAValue:
-        builder.store(arguments[0], copy := super().receive(builder, arguments))
+        data = arguments[0]
+        if isinstance(types.unwrap_ref(self.value.type), fir.RecordType):
+            data = builder.value(fir.ExtractValueOp(data, [0]))
+        builder.store(data, copy := super().receive(builder, arguments))
         if len(arguments) == 1:
             return copy
         return Arithmetic(builder).select(
