@@ -193,7 +193,9 @@ class Writer:
             return f"do {k} = {first}, {last}, {step}\n{body}\nend do{final}"
         relation = ">=" if step == "-2" else "<="
         step = self.pick(step, step == "1" and f"{k} + 1")
-        return f"{k} = {first}\ndo while ({k} {relation} {last})\n{body}\n{k} = {k} + ({step})\nend do"
+        return (
+            f"{k} = {first}\ndo while ({k} {relation} {last})\n{body}\n{k} = {k} + ({step})\nend do"
+        )
 
     def call(self, scope):
         """A procedure sees the same names. It gets them by reference."""

@@ -140,7 +140,9 @@ _FLAGS: dict[str, Action] = {
     "-Minfo(?:=.*)?": _set(info=True),
     "-mp|-fopenmp": _set(openmp=True),
     "--codegen=(flang|xcuf)": lambda options, name: setattr(options, "own_codegen", name == "xcuf"),
-    "--cpu-kernels=(loops|fibers)": lambda options, name: setattr(options, "fibers", name != "loops"),
+    "--cpu-kernels=(loops|fibers)": lambda options, name: setattr(
+        options, "fibers", name != "loops"
+    ),
     "--all-type-info": _set(all_type_info=True),
     "--verify": _set(verify=True),
     "-v": _set(verbose=True),

@@ -131,7 +131,9 @@ class Toolchain:
             return first
         output = self.scratch(f"merged{first.suffix}")
         if first.suffix == ".ll":
-            linked = (word for part in others for word in ("-mlink-builtin-bitcode", self._bitcode(part)))
+            linked = (
+                word for part in others for word in ("-mlink-builtin-bitcode", self._bitcode(part))
+            )
             self.run(self.fc1("-emit-llvm", *self.cpu_flags(0), *linked, first, "-o", output))
         else:
             self.run([find_program("ld", "to link"), "-r", *parts, "-o", output])

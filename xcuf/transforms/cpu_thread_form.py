@@ -44,7 +44,9 @@ class AddThreadEntry(RewritePattern):
         entry = func.FuncOp(cpu_abi.THREAD_ENTRY.format(name), ([llvm.PTR], []))
         make_internal(builder.add_symbol(entry))
         builder, (params,) = builder.at(InsertPoint.at_end(entry.body.block)), entry.args
-        cpu_abi.call_kernel(builder, op, cpu_abi.receive_all(builder, params, parameters_of(op, op)))
+        cpu_abi.call_kernel(
+            builder, op, cpu_abi.receive_all(builder, params, parameters_of(op, op))
+        )
         builder.insert(func.ReturnOp())
 
 

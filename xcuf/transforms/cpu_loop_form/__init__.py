@@ -119,7 +119,9 @@ def _gather_registers(builder: FirBuilder, function: func.FuncOp, is_one_thread:
         elif isinstance(op, nvvm.SpecialRegisterOp) and (name := op.register) not in CLOCKS:
             known = {"tid": 0, "ntid": 1}.get(name.partition(".")[0]) if is_one_thread else None
             if name not in values:
-                read = nvvm.read_register(name) if known is None else arith.ConstantOp.of(known, i32)
+                read = (
+                    nvvm.read_register(name) if known is None else arith.ConstantOp.of(known, i32)
+                )
                 values[name] = start.value(read)
             replace(op, [values[name]])
 

@@ -114,7 +114,9 @@ class _Split(Distribution[_Tests]):
         self.row_loops.append(loop.op)
         wraps = math.compare("eq", next_y := math.add(y, 1), self.height)
         builder.insert(
-            fir.ResultOp(math.select(wraps, self.zero, next_y), math.select(wraps, math.add(z, 1), z))
+            fir.ResultOp(
+                math.select(wraps, self.zero, next_y), math.select(wraps, math.add(z, 1), z)
+            )
         )
         indices = {"tid.x": loop.x, "tid.y": y, "tid.z": z}
         values = {seed: indices[_register(seed)] for seed in self.uniformity.seeds}

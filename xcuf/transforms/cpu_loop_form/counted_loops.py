@@ -84,7 +84,9 @@ class RaiseWhileLoop(RewritePattern):
 
         builder = before(self.builder, op)
         math, initial = Arithmetic(builder), initial_values(op)[1:]
-        first, last, step = (builder.convert(v, INDEX) for v in (initial[position], limit.right, step))
+        first, last, step = (
+            builder.convert(v, INDEX) for v in (initial[position], limit.right, step)
+        )
         if sign > 0 and (constant(step) or 0) <= 0:
             # With any other step the loop is either skipped or endless.
             step = builder.value(arith.MaxSIOp(step, builder.integer(1)))

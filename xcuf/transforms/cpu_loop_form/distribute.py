@@ -253,7 +253,9 @@ class Distribution(ABC, Generic[Threads]):
     def _emit_branch(self, place: Place[Threads], op: Operation, source: Block) -> None:
         self._emit(place, source)
         pairs = zip(yielded(source), op.results, strict=True)
-        self._move(place, [(v, self._slots[result]) for v, result in pairs if result in self._slots])
+        self._move(
+            place, [(v, self._slots[result]) for v, result in pairs if result in self._slots]
+        )
 
     def _emit_if(self, place: Place[Threads], op: fir.IfOp) -> None:
         if_true, if_false = blocks_of(op)

@@ -29,7 +29,9 @@ def _position(builder: FirBuilder, number: SSAValue, grid: Sequence[SSAValue]) -
     return position
 
 
-def _next(math: Arithmetic, position: Sequence[SSAValue], grid: Sequence[SSAValue]) -> list[SSAValue]:
+def _next(
+    math: Arithmetic, position: Sequence[SSAValue], grid: Sequence[SSAValue]
+) -> list[SSAValue]:
     following: list[SSAValue] = []
     carry = math.builder.integer(1, i32)
     for index, extent in zip(position, grid, strict=True):

@@ -37,7 +37,9 @@ def unconverted(value: SSAValue) -> SSAValue:
 def constant(value: SSAValue) -> int | None:
     """A condition is 0 or 1. A converted constant counts only if every kind can hold it."""
     source = unconverted(value)
-    if not isinstance(op := source.owner, arith.ConstantOp) or not isinstance(op.value, IntegerAttr):
+    if not isinstance(op := source.owner, arith.ConstantOp) or not isinstance(
+        op.value, IntegerAttr
+    ):
         return None
     number: int = op.value.value.data
     if source.type == i1:

@@ -66,7 +66,9 @@ def check_nesting(kernel: Operation) -> None:
         elif isinstance(op, fir.IterWhileOp):
             for inner in walk(op, (*ATOMICS, nvvm.MembarOp)):
                 if isinstance(inner, nvvm.MembarOp) or inner.results[0].uses:
-                    raise NeedsFibers(inner, "a loop with an atomic or a fence may wait for a thread")
+                    raise NeedsFibers(
+                        inner, "a loop with an atomic or a fence may wait for a thread"
+                    )
         elif op.regions and op is not kernel and not isinstance(op, STRUCTURED):
             if any(walk(op, BARRIERS)):
                 raise NeedsFibers(op, f"it has a barrier inside '{op.name}'")

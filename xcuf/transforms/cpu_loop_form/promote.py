@@ -46,9 +46,7 @@ def _aliases(address: SSAValue, variable: SSAValue) -> list[Operation] | None:
             if use.index > 0 or (further := _aliases(op.result, variable)) is None:
                 return None
             found += [*further, op]
-        elif isinstance(op, fir.StoreOp) and op.value is address:
-            return None
-        elif not _is_plain_access(op, variable):
+        elif (isinstance(op, fir.StoreOp) and op.value is address) or not _is_plain_access(op, variable):
             return None
     return found
 
@@ -118,7 +116,9 @@ def promote(builder: FirBuilder, entry: Block) -> None:
         if _is_scalar(op) and (aliases := _aliases(op.result, op.result)) is not None:
             for alias in aliases:
                 replace(alias, [op.result])
-            values[op.result] = builder.at(InsertPoint.at_start(entry)).value(fir.ZeroOp(op.in_type))
+            values[op.result] = builder.at(InsertPoint.at_start(entry)).value(
+                fir.ZeroOp(op.in_type)
+            )
     variables = list(values)
     _Promotion(builder, variables).rewrite(entry, values)
     for variable in variables:

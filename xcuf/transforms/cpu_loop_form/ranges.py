@@ -98,7 +98,9 @@ class Affine:
                 start = math.subtract(left, right) if sign > 0 else math.subtract(right, left)
                 slope = sign * self._slope(term)
                 if slope > 0:
-                    end = math.minimum(end, _quotient(math, math.subtract(slope - bias, start), slope))
+                    end = math.minimum(
+                        end, _quotient(math, math.subtract(slope - bias, start), slope)
+                    )
                 else:
                     skipped = _quotient(math, math.add(start, bias - slope - 1), -slope)
                     first = math.maximum(first, skipped)

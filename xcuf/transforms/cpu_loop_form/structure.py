@@ -85,7 +85,9 @@ class _Graph:
 
     def _place(self, block: Block) -> None:
         parent = self.dominator[block]
-        left = (h for h, members in self.loops.items() if parent in members and block not in members)
+        left = (
+            h for h, members in self.loops.items() if parent in members and block not in members
+        )
         if (header := next(left, None)) is not None:
             self.after_loop[header].append(block)
         elif sum(not self.is_backward(each, block) for each in self._predecessors(block)) > 1:
@@ -134,7 +136,9 @@ class _Nesting:
         for old, new in zip(function.args, self.entry.args, strict=True):
             old.replace_all_uses_with(new)
             new.location = old.location
-        self.true, self.false = (self.root.value(arith.ConstantOp.boolean(b)) for b in (True, False))
+        self.true, self.false = (
+            self.root.value(arith.ConstantOp.boolean(b)) for b in (True, False)
+        )
         self.results = [self.variable(type) for type in function.function_type.outputs]
         for block in list(self.graph.number)[1:]:
             if not all(_is_scalar(argument.type) for argument in block.args):

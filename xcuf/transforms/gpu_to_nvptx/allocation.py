@@ -40,11 +40,15 @@ def _with_status(
     if not is_absent(message) or not _owns_nothing(builder, objects[0]):
         return None
     position = builder.convert(file, TEXT), line
-    made = call(builder, LIBRARY + name, *objects, widen_flag(builder, has_stat), *position, result=i32)
+    made = call(
+        builder, LIBRARY + name, *objects, widen_flag(builder, has_stat), *position, result=i32
+    )
     return made.results[0]
 
 
-def _allocate(name: str, control: int, has_source: bool, builder: FirBuilder, op: fir.CallOp) -> Values:
+def _allocate(
+    name: str, control: int, has_source: bool, builder: FirBuilder, op: fir.CallOp
+) -> Values:
     status = _with_status(builder, name, op.operands[:1], op.operands[control : control + 4])
     if status is None:
         return None
@@ -66,7 +70,9 @@ def _statement(name: str, objects: int, builder: FirBuilder, op: fir.CallOp) -> 
 
 
 def _on_plain(position: int, rule: Rule) -> Rule:
-    return lambda builder, op: rule(builder, op) if _owns_nothing(builder, op.operands[position]) else None
+    return lambda builder, op: (
+        rule(builder, op) if _owns_nothing(builder, op.operands[position]) else None
+    )
 
 
 RULES: dict[str, Rule] = {

@@ -46,17 +46,26 @@ def _lower_bounds(builder: FirBuilder, array: Array) -> Sequence[SSAValue]:
 
 
 def _upper_bounds(builder: FirBuilder, array: Array) -> Sequence[SSAValue]:
-    integers, pairs = Arithmetic(builder), zip(_lower_bounds(builder, array), array.extents, strict=True)
+    integers, pairs = (
+        Arithmetic(builder),
+        zip(_lower_bounds(builder, array), array.extents, strict=True),
+    )
     return [integers.subtract(integers.add(*pair), 1) for pair in pairs]
 
 
-def _of_one_dimension(inquiry: _Inquiry, builder: FirBuilder, op: fir.CallOp, array: Array) -> Values:
+def _of_one_dimension(
+    inquiry: _Inquiry, builder: FirBuilder, op: fir.CallOp, array: Array
+) -> Values:
     return [arrays.pick(builder, op.operands[1], inquiry(builder, array))]
 
 
-def _of_all_dimensions(inquiry: _Inquiry, builder: FirBuilder, op: fir.CallOp, array: Array) -> Values:
+def _of_all_dimensions(
+    inquiry: _Inquiry, builder: FirBuilder, op: fir.CallOp, array: Array
+) -> Values:
     type = IntegerType(8 * (constant_integer(op.operands[2]) or 0))
-    result = builder.convert(op.operands[0], fir.ReferenceType(fir.SequenceType([array.rank], type)))
+    result = builder.convert(
+        op.operands[0], fir.ReferenceType(fir.SequenceType([array.rank], type))
+    )
     for index, value in enumerate(inquiry(builder, array)):
         place = fir.CoordinateOp(result, [builder.integer(index)], fir.ReferenceType(type))
         builder.store(builder.convert(value, type), builder.value(place))
@@ -87,7 +96,9 @@ def _spread(builder: FirBuilder, op: fir.CallOp, source: Array) -> Values:
     return arrays.give_result(builder, result, op)
 
 
-def _pack(builder: FirBuilder, op: fir.CallOp, source: Array, mask: Array, rest: Array | None) -> Values:
+def _pack(
+    builder: FirBuilder, op: fir.CallOp, source: Array, mask: Array, rest: Array | None
+) -> Values:
     chosen = Selection(source, mask)
     result = _like(builder, source, rest.extents if rest else [chosen.count(builder)])
     if rest:
@@ -98,8 +109,13 @@ def _pack(builder: FirBuilder, op: fir.CallOp, source: Array, mask: Array, rest:
     return arrays.give_result(builder, result, op)
 
 
-def _unpack(builder: FirBuilder, op: fir.CallOp, vector: Array, mask: Array, field: Array) -> Values:
-    result, count = _like(builder, vector, mask.extents), arrays.variable(builder, builder.integer(0))
+def _unpack(
+    builder: FirBuilder, op: fir.CallOp, vector: Array, mask: Array, field: Array
+) -> Values:
+    result, count = (
+        _like(builder, vector, mask.extents),
+        arrays.variable(builder, builder.integer(0)),
+    )
     arrays.copy_all(builder, field, result)
     body, indices = Selection(result, mask).loop(builder)
     arrays.copy_element(body, (vector, [arrays.increment(body, count)]), (result, indices))
@@ -111,7 +127,9 @@ def _integers_in(builder: FirBuilder, vector: Array, count: int) -> list[SSAValu
     return [builder.convert(value, INDEX) for value in loaded]
 
 
-def _indices_of(builder: FirBuilder, offset: SSAValue, extents: Sequence[SSAValue]) -> list[SSAValue]:
+def _indices_of(
+    builder: FirBuilder, offset: SSAValue, extents: Sequence[SSAValue]
+) -> list[SSAValue]:
     """Of the element that has `offset` others before it. Beyond the last, the count starts anew."""
     integers, indices = Arithmetic(builder), list[SSAValue]()
     for extent in extents:
@@ -121,12 +139,19 @@ def _indices_of(builder: FirBuilder, offset: SSAValue, extents: Sequence[SSAValu
 
 
 def _reshape(
-    builder: FirBuilder, op: fir.CallOp, source: Array, shape: Array, pad: Array | None, order: Array | None
+    builder: FirBuilder,
+    op: fir.CallOp,
+    source: Array,
+    shape: Array,
+    pad: Array | None,
+    order: Array | None,
 ) -> Values:
     if (rank := constant_integer(shape.extents[0])) is None:
         return None
     result = _like(builder, source, _integers_in(builder, shape, rank))
-    axes = _integers_in(builder, order, rank) if order else [*map(builder.integer, range(1, rank + 1))]
+    axes = (
+        _integers_in(builder, order, rank) if order else [*map(builder.integer, range(1, rank + 1))]
+    )
     extents = [arrays.pick(builder, axis, result.extents) for axis in axes]
     body, (number,) = arrays.loop_nest(builder, [result.size(builder)])
     integers = Arithmetic(body)
@@ -134,16 +159,25 @@ def _reshape(
     indices = [body.integer(1)] * rank
     for axis, index in zip(axes, _indices_of(body, offset, extents), strict=True):
         is_at = (integers.compare("eq", axis, at + 1) for at in range(rank))
-        indices = [integers.select(*pair, other) for *pair, other in zip(is_at, [index] * rank, indices, strict=True)]
+        indices = [
+            integers.select(*pair, other)
+            for *pair, other in zip(is_at, [index] * rank, indices, strict=True)
+        ]
     if pad:
         beyond = integers.subtract(offset, source.size(body))
         body, padding = arrays.branches(body, integers.compare("slt", beyond, 0))
-        arrays.copy_element(padding, (pad, _indices_of(padding, beyond, pad.extents)), (result, indices))
-    arrays.copy_element(body, (source, _indices_of(body, offset, source.extents)), (result, indices))
+        arrays.copy_element(
+            padding, (pad, _indices_of(padding, beyond, pad.extents)), (result, indices)
+        )
+    arrays.copy_element(
+        body, (source, _indices_of(body, offset, source.extents)), (result, indices)
+    )
     return arrays.give_result(builder, result, op)
 
 
-def _transfer(has_size: bool, builder: FirBuilder, op: fir.CallOp, source: Array, mold: Array) -> Values:
+def _transfer(
+    has_size: bool, builder: FirBuilder, op: fir.CallOp, source: Array, mold: Array
+) -> Values:
     integers = Arithmetic(builder)
     given = integers.multiply(source.size(builder), source.element_bytes(builder))
     extents = [op.operands[5]] if has_size else []

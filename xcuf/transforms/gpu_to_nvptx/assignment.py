@@ -17,7 +17,7 @@ from xcuf.dialects.fir.type_queries import (
     unwrap_sequence,
 )
 from xcuf.support import runtime_calls
-from xcuf.support.arithmetic import Arithmetic, inside
+from xcuf.support.arithmetic import Arithmetic
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.device_code import type_description
 from xcuf.support.variables import origin_of

@@ -7,7 +7,6 @@ the thread's stack, and hands the finished text to `vprintf`.
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
 from functools import partial
 
 from xdsl.dialects.builtin import ComplexType, IntegerType, TensorType, f32, f64, i1, i32, i64

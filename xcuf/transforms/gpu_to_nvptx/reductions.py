@@ -100,7 +100,9 @@ def _compare(builder: FirBuilder, relation: str, *pair: SSAValue) -> SSAValue:
         left, right = (builder.convert(each, f64 if f64 in reals else reals[0]) for each in pair)
         return builder.value(arith.CmpfOp(left, right, f"o{relation}"))
     left, right = (builder.convert(each, i64 if is_integer(each.type) else i1) for each in pair)
-    return Arithmetic(builder).compare(relation if relation == "eq" else f"s{relation}", left, right)
+    return Arithmetic(builder).compare(
+        relation if relation == "eq" else f"s{relation}", left, right
+    )
 
 
 def _search(relation: str, builder: FirBuilder, data: Selection, op: fir.CallOp) -> Values:
@@ -110,10 +112,15 @@ def _search(relation: str, builder: FirBuilder, data: Selection, op: fir.CallOp)
     if wanted is None or any(isinstance(a.element_type, ComplexType) for a in (array, wanted)):
         return None
     places = [arrays.variable(builder, builder.integer(0)) for _ in array.extents]
-    best = wanted.address(builder, []) if relation == "eq" else builder.temporary(array.element_type)
+    best = (
+        wanted.address(builder, []) if relation == "eq" else builder.temporary(array.element_type)
+    )
     body, indices = data.loop(builder)
     logic, element, known = Arithmetic(body), array.load(body, indices), body.load(best)
-    is_first, is_equal = logic.compare("eq", body.load(places[0]), 0), _compare(body, "eq", element, known)
+    is_first, is_equal = (
+        logic.compare("eq", body.load(places[0]), 0),
+        _compare(body, "eq", element, known),
+    )
     if relation == "eq":
         body = when(body, logic.all_of([is_equal, logic.select(is_first, is_first, back)]))
     else:
@@ -128,7 +135,9 @@ def _search(relation: str, builder: FirBuilder, data: Selection, op: fir.CallOp)
     return [builder.load(place) for place in places]
 
 
-def _selection(builder: FirBuilder, op: fir.CallOp, array: int, mask: int | None) -> Selection | None:
+def _selection(
+    builder: FirBuilder, op: fir.CallOp, array: int, mask: int | None
+) -> Selection | None:
     data = Array.of(builder, op.operands[array])
     if data is None or not is_trivial(data.element_type):
         return None
@@ -138,7 +147,9 @@ def _selection(builder: FirBuilder, op: fir.CallOp, array: int, mask: int | None
     return chosen and Selection(data, chosen)
 
 
-def _as_value(reduction: _Reduction, mask: int | None, builder: FirBuilder, op: fir.CallOp) -> Values:
+def _as_value(
+    reduction: _Reduction, mask: int | None, builder: FirBuilder, op: fir.CallOp
+) -> Values:
     data = _selection(builder, op, 0, mask)
     return data and reduction(builder, data, op)
 
@@ -190,7 +201,11 @@ _UNMASKED: dict[str, tuple[_Reduction, Sequence[str]]] = {
     "Norm2": (_norm2, ["_4", "_8"]),
 }
 # The relation, the position of DIM, and how the names of the forms without it end.
-_SEARCHES = {"Findloc": ("eq", 4, [""]), "Maxloc": ("gt", 3, _NUMBERS), "Minloc": ("lt", 3, _NUMBERS)}
+_SEARCHES = {
+    "Findloc": ("eq", 4, [""]),
+    "Maxloc": ("gt", 3, _NUMBERS),
+    "Minloc": ("lt", 3, _NUMBERS),
+}
 
 
 def _rules() -> dict[str, Rule]:
