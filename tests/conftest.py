@@ -25,13 +25,14 @@ _flang = shutil.which(os.environ.get("XCUF_FLANG", "flang-22"))
 _folders = [
     sysconfig.get_path("scripts"),
     *([str(Path(_flang).resolve().parent)] if _flang else []),
+    *map(str, Path(sysconfig.get_path("purelib")).glob("nvidia/cu*/bin")),
 ]
 os.environ["PATH"] = os.pathsep.join([*_folders, os.environ["PATH"]])
 
 _NEEDS = {
     "flang": ("Flang 22 with fir-opt", bool(_flang and shutil.which("fir-opt"))),
     "cc": ("a C compiler", bool(shutil.which("cc"))),
-    "cuda": ("the CUDA toolkit's ptxas", bool(shutil.which("ptxas"))),
+    "cuda": ("CUDA's tools: pip install '.[test-cuda]'", bool(shutil.which("ptxas"))),
 }
 
 

@@ -18,7 +18,7 @@ from xcuf.transforms.drop_unused_declarations import DropUnusedDeclarationsPass
 from xcuf.transforms.gpu_to_nvptx.target import code_flags
 
 HOW_TO_GET_LIBDEVICE = (
-    "Install it with `pip install 'xcuf[gpu]'`, or set CUDA_HOME to a CUDA toolkit."
+    "Install it with `pip install nvidia-nvvm`, or set CUDA_HOME to a CUDA toolkit."
 )
 
 _IN_TOOLKIT = "nvvm/libdevice/libdevice.10.bc"

@@ -82,7 +82,7 @@ class _Pipeline:
         if self.stage is Stage.PTX:
             return self.start_gpu(unit, device or ModuleOp([], host.attributes))()[0]
         finish_gpu = list[Path]
-        if device is not None and self.stage is Stage.OBJECT and options.wants_gpu:
+        if device is not None and self.stage is Stage.OBJECT:
             finish_gpu = self.start_gpu(unit, device)
         forms: list[tuple[BackEnd, ModuleOp]] = [(Host(toolchain, unit), host)]
         if device is not None:
