@@ -74,7 +74,7 @@ class Runtime:
         ]
 
     def entry(self, name: str, build: Callable[[], Path]) -> Path:
-        """An entry appears whole, by a rename. Of several builds, one makes it and the rest wait."""
+        """An entry appears whole, by a rename. One build makes it, and any others wait."""
         entry = cache_folder() / name
         if entry.is_dir():
             return entry

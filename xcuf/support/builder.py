@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-from typing import TypeVar
+from collections.abc import Iterable
+from typing import TypeVar, cast
 
 from xdsl.builder import Builder
-from xdsl.dialects.builtin import IndexType, UnitAttr, i32
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.dialects.builtin import IndexType, TupleType, UnitAttr, i32
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
 from xdsl.rewriter import InsertPoint
 from xdsl.traits import IsolatedFromAbove
 
@@ -30,6 +31,11 @@ def enclosing_function(node: Operation | Block) -> Operation | None:
     while parent is not None and not parent.has_trait(IsolatedFromAbove):
         parent = parent.parent_op()
     return parent
+
+
+def tuple_of(types: Iterable[Attribute]) -> TupleType:
+    """xDSL declares the type of a value to be any attribute."""
+    return TupleType(cast(tuple[TypeAttribute, ...], tuple(types)))
 
 
 def literal_name(data: bytes) -> str:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from xdsl.builder import Builder
 from xdsl.context import Context
-from xdsl.dialects.builtin import IntegerAttr, ModuleOp, TupleType, i8, i64
+from xdsl.dialects.builtin import IntegerAttr, ModuleOp, i8, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint
 
 from xcuf.dialects import cuf, fir, func, llvm
 from xcuf.support import cpu_abi
-from xcuf.support.builder import FirBuilder
+from xcuf.support.builder import FirBuilder, tuple_of
 from xcuf.support.device_module import kernels_of, variables_of
 from xcuf.support.runtime_calls import ADDRESS
 from xcuf.syntax.symbols import SymbolTables
@@ -48,7 +48,7 @@ def _add_table(
     body = Block()
     inside = builder.at(InsertPoint.at_end(body))
     values = [_value(inside, field) for field in fields]
-    type = TupleType(tuple(value.type for value in values))
+    type = tuple_of(value.type for value in values)
     table = inside.value(fir.UndefOp(type))
     for index, value in enumerate(values):
         table = inside.value(fir.InsertValueOp(table, value, [index]))

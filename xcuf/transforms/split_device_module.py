@@ -62,7 +62,7 @@ class ToPlainFunction(RewritePattern):
 
 @dataclass
 class DropHostStub(RewritePattern):
-    """The CPU form of a device procedure has the procedure's own name, so it serves the host too."""
+    """The CPU form of a device procedure keeps the procedure's name, so it serves the host too."""
 
     @op_type_rewrite_pattern
     def match_and_rewrite(self, op: func.FuncOp, rewriter: PatternRewriter, /) -> None:

@@ -94,7 +94,7 @@ def _verify_reduction(op: IntrinsicOp) -> None:
 
 
 def _verify_sincos(op: IntrinsicOp) -> None:
-    if (result := op.result_types[0]) != StructType(op.operand_types * 2):
+    if (result := op.result_types[0]) != StructType([*op.operand_types] * 2):
         raise VerifyException(f"must give a struct of two of its operand's type, not '{result}'")
 
 

@@ -167,7 +167,8 @@ def split_at_barriers(
 ) -> Sequence[fir.DoLoopOp]:
     """Emits a block's code at `builder`, from that of one `thread`. Gives the loops over x."""
     registers = (op for op in thread.ops if isinstance(op, nvvm.SpecialRegisterOp))
-    seeds = {op.result: None for op in registers if op.register.startswith("tid.")}
+    seeds = dict[SSAValue, None]()
+    seeds.update((op.result, None) for op in registers if op.register.startswith("tid."))
     lifted: set[Operation] = set()
     _Lifting(builder, Uniformity(thread, seeds), lifted).visit(thread, is_last=True)
     split = _Split(storage, Uniformity(thread, seeds), lifted, builder)

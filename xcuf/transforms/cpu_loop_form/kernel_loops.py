@@ -1,8 +1,8 @@
-"""Kernels that come from `!$cuf kernel do`. On the CPU each block is one thread with plain loops."""
+"""Kernels from `!$cuf kernel do`. On the CPU each block is one thread with plain loops."""
 
 from __future__ import annotations
 
-from xdsl.dialects.arith import FastMathFlag
+from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Operation, SSAValue
 
 from xcuf.dialects import arith, fir

@@ -206,7 +206,11 @@ def _sink_into(op: fir.IfOp) -> None:
         is_movable = not candidate.regions and own_effect(candidate) <= Effect.READ
         if not is_movable:
             writes.add(candidate)
-        elif users and all(ancestor_in(block, user) for user in users):
-            if not writes.must_precede(candidate) and not isinstance(candidate, fir.AllocaOp):
-                assert block.first_op is not None
-                move_before(candidate, block.first_op)
+        elif (
+            users
+            and all(ancestor_in(block, user) for user in users)
+            and not writes.must_precede(candidate)
+            and not isinstance(candidate, fir.AllocaOp)
+        ):
+            assert block.first_op is not None
+            move_before(candidate, block.first_op)

@@ -36,10 +36,11 @@ def _reason(op: Operation, symbols: Mapping[str, Operation]) -> str | None:
     if cpu_abi.waits(name):
         return "it waits for the whole grid" if "grid" in name else "it calls a warp function"
     callee = symbols.get(name)
-    if isinstance(callee, func.FuncOp) and callee.is_declaration:
-        # A procedure that the host may call too has no barrier, but may read `threadIdx`.
-        if cuf.proc_kind(callee) is not None and not name.startswith(_LIBRARIES):
-            return f"it calls '{source_name(callee)}', which is in another file"
+    if not isinstance(callee, func.FuncOp) or name.startswith(_LIBRARIES):
+        return None
+    # A procedure that the host may call too has no barrier, but may read `threadIdx`.
+    if callee.is_declaration and cuf.proc_kind(callee) is not None:
+        return f"it calls '{source_name(callee)}', which is in another file"
     return None
 
 
@@ -70,5 +71,5 @@ def check_nesting(kernel: Operation) -> None:
                         inner, "a loop with an atomic or a fence may wait for a thread"
                     )
         elif op.regions and op is not kernel and not isinstance(op, STRUCTURED):
-            if any(walk(op, BARRIERS)):
+            for _ in walk(op, BARRIERS):
                 raise NeedsFibers(op, f"it has a barrier inside '{op.name}'")

@@ -46,7 +46,9 @@ def _aliases(address: SSAValue, variable: SSAValue) -> list[Operation] | None:
             if use.index > 0 or (further := _aliases(op.result, variable)) is None:
                 return None
             found += [*further, op]
-        elif (isinstance(op, fir.StoreOp) and op.value is address) or not _is_plain_access(op, variable):
+        elif isinstance(op, fir.StoreOp) and op.value is address:
+            return None  # The address escapes.
+        elif not _is_plain_access(op, variable):
             return None
     return found
 
@@ -91,7 +93,7 @@ class _Promotion:
         values.update(zip(assigned, rebuild(op, operands, kept).results[len(kept) :], strict=True))
 
     def _normalise(self, op: Operation) -> list[SSAValue]:
-        """Gives the operands of the op's normal form. A final value becomes the last carried one."""
+        """The operands of the op's normal form. A final value becomes the last carried one."""
         if isinstance(op, fir.IfOp):
             if not op.else_region.blocks:
                 op.else_region.add_block(Block([fir.ResultOp()]))

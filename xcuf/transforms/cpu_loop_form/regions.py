@@ -149,7 +149,7 @@ def rebuild(op: Operation, operands: Sequence[SSAValue], kept: Sequence[int]) ->
 
 def hoist_allocas(entry: Block) -> None:
     """Makes all variables of fixed size part of the function's frame."""
-    for op in [inner for op in entry.ops if op.regions for inner in walk(op, fir.AllocaOp)]:
+    for op in [each for top in entry.ops if top.regions for each in walk(top, fir.AllocaOp)]:
         if not op.operands and isinstance(op.parent_op(), STRUCTURED):
             assert entry.first_op is not None
             move_before(op, entry.first_op)

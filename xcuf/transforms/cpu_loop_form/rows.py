@@ -65,7 +65,8 @@ class _Reshaping(Distribution[Range]):
         part = Range(first, math.maximum(math.minimum(end, whole.end), first))
         if not holds:
             # The threads on either side share one copy of the code.
-            sides = builder.insert(fir.DoLoopOp(*map(builder.integer, (0, 1, 1))))
+            zero, one = builder.integer(0), builder.integer(1)
+            sides = builder.insert(fir.DoLoopOp(zero, one, one))
             math = Arithmetic(builder := inside(builder, sides.region))
             is_left = math.compare("eq", sides.induction_variable, 0)
             part = Range(

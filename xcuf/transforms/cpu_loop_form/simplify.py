@@ -29,8 +29,12 @@ from xcuf.transforms.cpu_loop_form.regions import (
 )
 
 _TESTS = {
-    "eq": operator.eq, "ne": operator.ne, "slt": operator.lt,
-    "sle": operator.le, "sgt": operator.gt, "sge": operator.ge,
+    "eq": operator.eq,
+    "ne": operator.ne,
+    "slt": operator.lt,
+    "sle": operator.le,
+    "sgt": operator.gt,
+    "sge": operator.ge,
 }
 
 

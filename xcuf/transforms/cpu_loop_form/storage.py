@@ -10,9 +10,14 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from xcuf.dialects import fir, llvm
-from xcuf.dialects.fir.type_queries import is_ref_like, is_trivial, unwrap_ref, unwrap_sequence
+from xcuf.dialects.fir.type_queries import (
+    is_ref_like,
+    is_trivial,
+    unwrap_ref,
+    unwrap_sequence,
+)
 from xcuf.support.arithmetic import Arithmetic
-from xcuf.support.builder import FirBuilder
+from xcuf.support.builder import FirBuilder, tuple_of
 from xcuf.support.data_layout import DataLayout, align_to
 from xcuf.support.variables import derives_address
 from xcuf.transforms.cpu_loop_form.effects import is_target
@@ -70,7 +75,7 @@ class Storage:
             if self._stack_bytes > _MOST_STACK_BYTES:
                 raise NeedsFibers(owner, "too many values outlive a thread loop")
             # FIR has arrays of descriptors only as arrays of tuples.
-            element = type if is_trivial(type) else TupleType((type,))
+            element = type if is_trivial(type) else tuple_of([type])
             self._free[type].append(self.variable(fir.SequenceType([_SLOT_LENGTH], element)))
         slot = self._free[type].pop()
         self._taken.append((type, slot))

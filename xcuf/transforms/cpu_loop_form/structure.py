@@ -160,8 +160,8 @@ class _Nesting:
             return self._emit_body(builder, block)
         followers = self._prepare(builder, block, self.graph.after_loop[block], is_loop=True)
         repeats = self.repeats[block] = self.variable(i1)
-        bounds = [builder.integer(bound) for bound in (0, ENDLESS, 1)]
-        loop = builder.insert(fir.IterWhileOp(*bounds, self.true))
+        first, last, step = (builder.integer(bound) for bound in (0, ENDLESS, 1))
+        loop = builder.insert(fir.IterWhileOp(first, last, step, self.true))
         loop.location = terminator(block).location
         body = at_end(builder, loop.body)
         body.store(self.false, repeats)
@@ -275,9 +275,9 @@ def _matches(builder: FirBuilder, selector: SSAValue, case: fir.Case) -> SSAValu
 
 def structure(builder: FirBuilder, function: func.FuncOp) -> None:
     """Leaves `function` with one block."""
-    if function.body.first_block is function.body.last_block:
-        if isinstance(function.body.block.last_op, func.ReturnOp):
-            return
+    body = function.body
+    if body.first_block is body.last_block and isinstance(body.block.last_op, func.ReturnOp):
+        return
     nesting, blocks = _Nesting(builder, function), list(function.body.blocks)
     nesting.emit(nesting.root, blocks[0])
     nesting.root.insert(func.ReturnOp(*map(nesting.root.load, nesting.results)))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import TupleType, i8
+from xdsl.dialects.builtin import i8
 from xdsl.ir import Attribute, SSAValue, Use
 
 from xcuf.dialects import cuf, fir
 from xcuf.dialects.fir.type_queries import unwrap_ref
 from xcuf.support import runtime_calls
 from xcuf.support.arithmetic import Arithmetic
-from xcuf.support.builder import FirBuilder
+from xcuf.support.builder import FirBuilder, tuple_of
 from xcuf.support.data_layout import DataLayout
 
 AXES = "xyz"
@@ -96,7 +96,7 @@ class Plan:
 
     @property
     def bytes_per_block(self) -> int:
-        return self.layout.size(TupleType(self.partial_types))  # pyright: ignore[reportArgumentType]
+        return self.layout.size(tuple_of(self.partial_types))
 
     def partial_addresses(
         self, builder: FirBuilder, buffer: SSAValue, block: SSAValue

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects.builtin import ComplexType, TupleType, UnitAttr, i1, i32, i64
+from xdsl.dialects.builtin import ComplexType, UnitAttr, i1, i32, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
@@ -14,7 +14,7 @@ from xcuf.dialects import arith, cuf, fir
 from xcuf.dialects.fir import ReduceOperation as Kind
 from xcuf.dialects.fir.type_queries import unwrap_ref
 from xcuf.support.arithmetic import Arithmetic
-from xcuf.support.builder import FirBuilder
+from xcuf.support.builder import FirBuilder, tuple_of
 from xcuf.support.device_code import REDUCTION_ATTR
 from xcuf.transforms.cuf_outline_kernel_loops.plan import Accumulated
 from xcuf.transforms.cuf_outline_kernel_loops.recognition import category
@@ -110,7 +110,7 @@ class LastValue(Accumulated):
         return "last_values", self.name
 
     def accumulator_type(self) -> Attribute:
-        return TupleType([i64, unwrap_ref(self.value.type)])  # pyright: ignore[reportArgumentType]
+        return tuple_of([i64, unwrap_ref(self.value.type)])
 
     def _unwritten(self, builder: FirBuilder) -> SSAValue:
         zero = builder.value(fir.ZeroOp(self.accumulator_type()))

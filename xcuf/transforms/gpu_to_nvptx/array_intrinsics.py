@@ -100,7 +100,7 @@ def _pack(
     builder: FirBuilder, op: fir.CallOp, source: Array, mask: Array, rest: Array | None
 ) -> Values:
     chosen = Selection(source, mask)
-    result = _like(builder, source, rest.extents if rest else [chosen.count(builder)])
+    result = _like(builder, source, rest.extents if rest else [chosen.tally(builder)])
     if rest:
         arrays.copy_all(builder, rest, result)
     count = arrays.variable(builder, builder.integer(0))

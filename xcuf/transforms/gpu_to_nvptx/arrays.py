@@ -138,7 +138,7 @@ class Selection(NamedTuple):
         given.store(given.convert(self.mask.load(given, indices), i1), holds)
         return when(body, body.load(holds)), indices
 
-    def count(self, builder: FirBuilder) -> SSAValue:
+    def tally(self, builder: FirBuilder) -> SSAValue:
         counter = variable(builder, builder.integer(0))
         increment(self.loop(builder)[0], counter)
         return builder.load(counter)

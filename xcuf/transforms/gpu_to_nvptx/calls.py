@@ -37,7 +37,7 @@ class LowerCall(RewritePattern):
 
     @op_type_rewrite_pattern
     def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
-        name = referenced_symbol(op)
+        name = referenced_symbol(op) or ""
         if name not in self.rules:
             return
         builder = FirBuilder(rewriter, self.symbols, op)

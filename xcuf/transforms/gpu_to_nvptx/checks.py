@@ -1,4 +1,4 @@
-"""Reports what is left that a GPU cannot run, so that it never first shows when the PTX is linked."""
+"""Reports what a GPU cannot run, so that it never first shows when the PTX is linked."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ _TOKEN = re.compile(
 
 class Edit(NamedTuple):
     kind: str
-    count: int = 1
+    repeats: int = 1
     """For `end`, 1 if further items start a new record."""
     width: int = _UNSPECIFIED
     """For `text`, the character. For `end`, how many edits precede where further items go on."""

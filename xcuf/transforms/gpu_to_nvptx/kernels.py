@@ -54,7 +54,7 @@ def _is_scalar(parameter: Parameter) -> bool:
 
 
 def _is_read_only(argument: BlockArgument) -> bool:
-    """Fortran forbids any change to an INTENT(IN) dummy, so it may go through the read-only cache."""
+    """Fortran forbids any change to an INTENT(IN) dummy, so the read-only cache may serve it."""
     users = (use.operation for use in argument.uses)
     declare = next((op for op in users if isinstance(op, fir.DeclareOp)), None)
     if declare is None or declare.fortran_attrs is None or not is_ref_like(argument.type):

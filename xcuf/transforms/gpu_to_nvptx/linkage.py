@@ -12,8 +12,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, UnitAttr, i8, i64
-from xdsl.ir import Attribute, Operation
+from xdsl.dialects.builtin import IntegerAttr, IntegerType, ModuleOp, StringAttr, UnitAttr, i8, i64
+from xdsl.ir import Operation
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 from xdsl.rewriter import InsertPoint, Rewriter
 
@@ -48,7 +48,7 @@ class AddressManagedVariable(RewritePattern):
         rewriter.replace(op, [], [builder.convert(builder.load(pointer), op.result.type)])
 
 
-def _zeroed(op: fir.GlobalOp, type: Attribute, is_defined: bool) -> fir.GlobalOp:
+def _zeroed(op: fir.GlobalOp, type: IntegerType, is_defined: bool) -> fir.GlobalOp:
     """Replaces a global with an integer of the same name."""
     zero = IntegerAttr(0, type) if is_defined else None
     made = fir.GlobalOp(op.sym_name.data, type, init_val=zero, linkage=op.linkage)

@@ -42,7 +42,7 @@ _STATEMENT = fir.SequenceType([72], i64)
 def _library(builder: FirBuilder, name: str, *arguments: SSAValue) -> None:
     """These routines are long, and their speed does not matter."""
     made = call(builder, LIBRARY + name, *arguments)
-    made.inline_attr = FortranInlineAttr([InlineFlag.NO_INLINE])
+    made.inline_attr = FortranInlineAttr(frozenset([InlineFlag.NO_INLINE]))
 
 
 def _statement(builder: FirBuilder) -> SSAValue:
@@ -92,11 +92,11 @@ def _put_numbers(builder: FirBuilder, statement: SSAValue, *parts: SSAValue) -> 
     type = parts[0].type
     if type == i1 or isinstance(type, fir.LogicalType):
         _library(
-            builder, "put_logical", statement, widen_flag(builder, builder.convert(*parts, i1))
+            builder, "put_logical", statement, widen_flag(builder, builder.convert(parts[0], i1))
         )
     elif isinstance(type, IntegerType) and type.bitwidth <= 64:
         kind = builder.integer(type.bitwidth // 8, i32)
-        _library(builder, "put_integer", statement, builder.convert(*parts, i64), kind)
+        _library(builder, "put_integer", statement, builder.convert(parts[0], i64), kind)
     elif type in (f32, f64):
         name, kind = "put_complex" if len(parts) == 2 else "put_real", 4 if type == f32 else 8
         wide = (builder.convert(part, f64) for part in parts)

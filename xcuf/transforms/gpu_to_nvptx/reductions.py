@@ -72,7 +72,7 @@ def _extreme(is_largest: bool, builder: FirBuilder, data: Selection, op: fir.Cal
     found = _fold(builder, data, _number(builder, math.nan, type), lambda _, *pair: pick(*pair))
     huge = float.fromhex("0x1.fffffffffffffp1023" if type == f64 else "0x1.fffffep127")
     integers, of_none = Arithmetic(builder), _number(builder, -huge if is_largest else huge, type)
-    return [integers.select(integers.compare("eq", data.count(builder), 0), of_none, found)]
+    return [integers.select(integers.compare("eq", data.tally(builder), 0), of_none, found)]
 
 
 def _norm2(builder: FirBuilder, data: Selection, _: fir.CallOp) -> Values:
@@ -197,7 +197,7 @@ _UNMASKED: dict[str, tuple[_Reduction, Sequence[str]]] = {
     "All": (_combining(1, arith.AndIOp, type=i1), [""]),
     "Any": (_combining(0, arith.OrIOp, type=i1), [""]),
     "Parity": (_combining(0, arith.XOrIOp, type=i1), [""]),
-    "Count": (lambda builder, data, _: [Selection(data.array, data.array).count(builder)], [""]),
+    "Count": (lambda builder, data, _: [Selection(data.array, data.array).tally(builder)], [""]),
     "Norm2": (_norm2, ["_4", "_8"]),
 }
 # The relation, the position of DIM, and how the names of the forms without it end.

@@ -16,11 +16,12 @@ from xdsl.rewriter import InsertPoint
 from xcuf.dialects import fir, func
 from xcuf.dialects.fir.attributes import FortranProcedureFlagsAttr, ProcedureFlag
 from xcuf.dialects.fir.type_queries import is_c_ptr, is_complex
+from xcuf.support.builder import tuple_of
 
 
 def _wrapped(type: Attribute, records_too: bool) -> Attribute:
     is_record = records_too and isinstance(type, fir.RecordType) and not is_c_ptr(type)
-    return TupleType((type,)) if is_record or is_complex(type) else type
+    return tuple_of([type]) if is_record or is_complex(type) else type
 
 
 def _signature(type: FunctionType, is_bind_c: bool) -> FunctionType:

@@ -1,0 +1,149 @@
+"""The `xcuf` command, as a user or a Makefile runs it."""
+
+import codecs
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from programs_catalog import Program
+from tool_runs import output_of, run
+
+pytestmark = [pytest.mark.flang, pytest.mark.cc]
+
+FILL = """\
+module filling  ! Größe: 4
+contains
+  attributes(global) subroutine fill(a)
+    integer :: a(4)
+    integer, shared :: tile(4)
+    tile(threadIdx%x) = threadIdx%x
+    call syncthreads()
+    a(threadIdx%x) = tile(5 - threadIdx%x)
+  end subroutine
+end module
+program main
+  use filling
+  integer, device :: a_d(4)
+  integer :: i, total
+  call fill<<<1, 4>>>(a_d)
+  total = 0
+  !$cuf kernel do <<<*, *>>>
+  do i = 1, 4
+    total = total + i * a_d(i)
+  end do
+  print '(i0)', total
+end program
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """Holds `fill.cuf`. No build may leave anything in its folder for temporary files."""
+    (temporary := tmp_path / "temporary").mkdir()
+    (work := tmp_path / "work").mkdir()
+    monkeypatch.chdir(work)
+    for name, value in {"TMPDIR": temporary, "XCUF_DEVICE": "cpu"}.items():
+        monkeypatch.setenv(name, str(value))
+    Path("fill.cuf").write_text(FILL, encoding="utf-8")
+    yield work
+    assert list(temporary.iterdir()) == []
+
+
+def failure_of(*arguments):
+    done = run("xcuf", *arguments)
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def test_a_file_as_windows_saves_it():
+    source = Path("my folder", "füllen $(x).cuf")
+    source.parent.mkdir()
+    source.write_bytes(codecs.BOM_UTF8 + FILL.replace("\n", "\r\n").encode())
+    output_of("xcuf", source, "-o", "my program")
+    assert output_of("./my program") == "20\n"
+
+
+def test_a_static_library_serves_a_plain_main_program():
+    *parts, main = (program := Program("separate_files")).sources
+    for source in parts:
+        output_of("xcuf", "-c", "-J", "modules", source)
+    output_of("ar", "rcs", "libparts.a", *Path().glob("*.o"))
+    output_of("xcuf", "-Imodules", main, "-L.", "-lparts")
+    assert output_of("./a.out") == program.expected
+
+
+@pytest.mark.parametrize(("flags", "expected"), [([], "8"), (["-cuda"], "macro sentinel 8")])
+def test_conditional_lines(flags, expected):
+    Path("lines.F90").write_text(
+        "#ifdef _CUDA\nprint *, 'macro'\n#endif\n!@cuf print *, 'sentinel'\n"
+        "print *, kind(ONE)\nend\n"
+    )
+    output_of("xcuf", *flags, "-r8", "-DONE=1.0", "lines.F90")
+    assert output_of("./a.out").split() == expected.split()
+
+
+def test_the_report():
+    report = run("xcuf", "-Minfo", "-c", "fill.cuf").stderr
+    assert "fill.cuf:3:" in report
+    assert "kernel fill: shared memory\n  tile: 16 bytes at offset 0\n" in report
+    assert "kernel loop: 1 loop along x" in report
+    assert "total" in report
+
+
+@pytest.mark.parametrize(("form", "mark"), [("fir", "gpu.module"), ("llvm", "define ")])
+def test_stopping_early(form, mark):
+    assert mark in output_of("xcuf", f"--emit={form}", "fill.cuf", "-o", "-")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ("total = total + 'i'", "fill.cuf:19:"),
+        ("total = 2 * total + a_d(i)", "fill.cuf:19:"),
+        ("end do; call missing; do i = 1, 2", "undefined reference"),
+    ],
+)
+def test_a_failed_build_leaves_the_output(wrong, message):
+    Path("fill.cuf").write_text(FILL.replace("total = total + i * a_d(i)", wrong), encoding="utf-8")
+    Path("a.out").write_text("earlier")
+    assert message in failure_of("fill.cuf")
+    assert Path("a.out").read_text() == "earlier"
+
+
+def test_an_interrupted_build_leaves_nothing():
+    with subprocess.Popen(["xcuf", "-v", "fill.cuf"], stderr=subprocess.PIPE, text=True) as build:
+        next(line for line in build.stderr if "cuf-convert" in line)
+        build.send_signal(signal.SIGTERM)
+        assert "Traceback" not in build.stderr.read()
+    assert build.returncode != 0
+    assert os.listdir() == ["fill.cuf"]
+
+
+def test_a_library_of_nvidia_gets_one_line():
+    Path("blas.cuf").write_text("use cublas\ncall cublasInit\nend\n")
+    (line,) = failure_of("blas.cuf").splitlines()
+    assert line.endswith("blas.cuf:1:5: error: xcuf does not provide the module 'cublas'")
+
+
+def test_another_compiler_in_place_of_flang(monkeypatch):
+    monkeypatch.setenv("XCUF_FLANG", "cc")
+    assert "apt install flang-22" in failure_of("fill.cuf")
+
+
+def test_builds_share_an_empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XCUF_CACHE", str(cache := tmp_path / "cache"))
+    builds = [subprocess.Popen(["xcuf", "fill.cuf", "-o", name]) for name in "ab"]
+    assert [build.wait() for build in builds] == [0, 0]
+    assert output_of("./a") == output_of("./b") == "20\n"
+    assert len(list(cache.glob("library-*"))) == len(list(cache.glob("modules-*"))) == 1
+
+
+def test_without_libdevice(monkeypatch):
+    monkeypatch.setenv("XCUF_LIBDEVICE", "none")
+    done = run("xcuf", "fill.cuf")
+    assert done.stderr.count("no GPU code") == 1
+    assert output_of("./a.out") == "20\n"
+    assert "pip install nvidia-nvvm" in failure_of("-gpu=cc80", "fill.cuf")

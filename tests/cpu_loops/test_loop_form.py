@@ -1,0 +1,60 @@
+"""Kernels give the same results as loops and on fibers."""
+
+import os
+
+import pytest
+from cpu_loops.random_kernels import LAUNCHES, program
+from tool_runs import output_of, run
+
+pytestmark = [pytest.mark.flang, pytest.mark.cc]
+
+# XCUF_TEST_SEEDS asks for a longer search.
+SEEDS = range(int(os.environ.get("XCUF_TEST_SEEDS", 16)))
+_IN_ONE_PROGRAM = 8
+
+
+@pytest.fixture(autouse=True)
+def on_the_cpu(monkeypatch, tmp_path):
+    monkeypatch.setenv("XCUF_LIBDEVICE", "none")
+    monkeypatch.setenv("XCUF_DEVICE", "cpu")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("first", SEEDS[::_IN_ONE_PROGRAM])
+def test_random_kernels(first, tmp_path):
+    (tmp_path / "random.cuf").write_text(program(range(first, first + _IN_ONE_PROGRAM)))
+    done = run("xcuf", "-Minfo", "--verify", "-O2", "random.cuf", "-o", "loops")
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("fibers") < _IN_ONE_PROGRAM
+    output_of("xcuf", "--cpu-kernels=fibers", "-O0", "random.cuf", "-o", "fibers")
+    lines = output_of("./fibers").splitlines()
+    assert len(lines) == _IN_ONE_PROGRAM * len(LAUNCHES)
+    assert output_of("./loops").splitlines() == lines
+
+
+@pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        ("a(1) = flag", "it accesses VOLATILE memory"),
+        ("do while (atomicCAS(a(1), 0, 1) /= 0); end do", "may wait for a thread"),
+        ("call elsewhere()", "it calls 'elsewhere', which is in another file"),
+    ],
+)
+def test_the_reason_for_fibers(statement, reason, tmp_path):
+    (tmp_path / "waits.cuf").write_text(f"""\
+        module waiting
+          interface
+            attributes(device) subroutine elsewhere()
+            end subroutine
+          end interface
+        contains
+          attributes(global) subroutine waits(a, flag)
+            integer :: a(*)
+            integer, volatile :: flag
+            {statement}
+          end subroutine
+        end module
+    """)
+    report = run("xcuf", "-Minfo", "-c", "waits.cuf").stderr
+    assert "kernel waits: runs on fibers on the CPU, because " in report
+    assert f"{reason} (line 10)" in report
