@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from xcuf.compiler import repairs
+from xcuf.compiler import module_files, repairs
 from xcuf.compiler.errors import BuildError, failure
 from xcuf.compiler.options import FIXED_FORM
 from xcuf.compiler.repairs.findings import IR_DUMP, Finding, findings_of
@@ -86,7 +86,14 @@ class FrontEnd:
         if not self.is_cuda:
             return self._result(self._attempt(flags, ".fir"))
         flags += ["-mmlir", "--mlir-print-ir-after-failure"]
-        return self._result(self._repaired(flags, self._attempt(flags, ".fir")))
+        fir = self._result(self._repaired(flags, self._attempt(flags, ".fir")))
+        module_files.make_readable(self._new_modules.iterdir())
+        return fir
+
+    def device_components(self, fir: Path) -> tuple[str, ...]:
+        searched = (Path(flag[2:]) for flag in self._source_flags() if flag.startswith("-I"))
+        folders = [self._new_modules, self.source.parent, Path(), *searched]
+        return tuple(module_files.device_components(fir.read_bytes(), folders))
 
     def to_code(self, suffix: str) -> Path:
         """Plain Fortran, compiled by Flang alone to an object (`.o`) or to LLVM IR (`.ll`)."""

@@ -15,6 +15,7 @@ from xdsl.passes import ModulePass
 from xcuf import api
 from xcuf.compiler.back_ends import BackEnd, Cpu, Host, Unit
 from xcuf.compiler.errors import BuildError
+from xcuf.compiler.front_end import FrontEnd
 from xcuf.compiler.gpu_back_end import Gpu, libdevice_for
 from xcuf.compiler.options import Stage
 from xcuf.compiler.report import fiber_report, kernel_loop_report, shared_memory_report
@@ -26,15 +27,17 @@ from xcuf.transforms.cuf_gpu_convert_to_llvm import CufGpuConvertToLlvmPass
 from xcuf.transforms.cuf_lower import CufLowerPass
 from xcuf.transforms.drop_unused_declarations import DropUnusedDeclarationsPass
 from xcuf.transforms.guess_block_widths import GuessBlockWidthsPass
+from xcuf.transforms.mark_device_components import MarkDeviceComponentsPass
 from xcuf.transforms.repair_front_end import RepairFrontEndPass
 from xcuf.transforms.split_device_module import SplitDeviceModulePass, device_interfaces
 
 
-def translate(fir: Path, source: Path, stage: Stage, toolchain: Toolchain) -> Path:
+def translate(fir: Path, front_end: FrontEnd, stage: Stage, toolchain: Toolchain) -> Path:
     """Gives the temporary file that holds what `stage` asks for."""
+    source, components = front_end.source, front_end.device_components(fir)
     try:
         with bulk_work():
-            return _Pipeline(toolchain, source, stage).translate(fir)
+            return _Pipeline(toolchain, source, stage).translate(fir, components)
     except (BuildError, OSError):
         raise
     except Exception as raised:
@@ -58,7 +61,7 @@ class _Pipeline:
         self.stage = stage
         self.ctx = api.new_context(allow_unregistered=self.options.openmp)
 
-    def translate(self, fir: Path) -> Path:
+    def translate(self, fir: Path, device_components: tuple[str, ...]) -> Path:
         toolchain, options = self.toolchain, self.options
         host = api.parse_file(fir, ctx=self.ctx, verify=options.verify, exact_floats=True)
         self.run(host, [DropUnusedDeclarationsPass(), RepairFrontEndPass(), GuessBlockWidthsPass()])
@@ -67,6 +70,7 @@ class _Pipeline:
         interfaces = device_interfaces(host)
         if options.is_cuda(self.source):
             self.report(shared_memory_report(host))
+            self.run(host, [MarkDeviceComponentsPass(device_components)])
             self.run(host, [*CufLowerPass().steps(), CufGpuConvertToLlvmPass()])
             self.report(kernel_loop_report(host))
         if self.stage is Stage.FIR:

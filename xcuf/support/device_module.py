@@ -7,6 +7,7 @@ Variables keep their `data_attr`, and shared ones are globals. What other files 
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
@@ -19,6 +20,8 @@ from xcuf.support.rewriting import walk
 from xcuf.syntax.symbols import symbol_name
 
 LINKAGE_ATTR = "llvm.linkage"
+
+_NAMED = re.compile(r"_QM\w+EC\w+$")
 
 
 def is_kernel(op: Operation) -> bool:
@@ -35,6 +38,16 @@ def variables_of(module: ModuleOp) -> list[fir.GlobalOp]:
     """The variables that this file defines, and registers with the runtime."""
     variables = (op for op in module.body.ops if isinstance(op, fir.GlobalOp))
     return [op for op in variables if op.is_initialized and has_device_copy(op)]
+
+
+def imported_constants(module: ModuleOp) -> dict[str, fir.GlobalOp]:
+    """Named constants of other files, by the names of the copies that the runtime fills on a GPU.
+
+    Flang only declares them, and the file that defines one may have no device code at all.
+    """
+    declared = (op for op in module.body.ops if isinstance(op, fir.GlobalOp))
+    constants = (op for op in declared if not op.is_initialized and op.constant is not None)
+    return {f"{op.sym_name.data}Xcopy": op for op in constants if _NAMED.match(op.sym_name.data)}
 
 
 def make_internal(function: func.FuncOp) -> None:

@@ -15,7 +15,7 @@ from xdsl.rewriter import InsertPoint
 from xcuf.dialects import cuf, fir, func, llvm
 from xcuf.support import cpu_abi
 from xcuf.support.builder import FirBuilder, tuple_of
-from xcuf.support.device_module import kernels_of, variables_of
+from xcuf.support.device_module import imported_constants, kernels_of, variables_of
 from xcuf.support.runtime_calls import ADDRESS
 from xcuf.syntax.symbols import SymbolTables
 
@@ -91,6 +91,7 @@ class BuildImagePass(ModulePass):
         kernels, variables = kernels_of(op), variables_of(op)
         kernel_fields = [field for kernel in kernels for field in _kernel_fields(builder, kernel)]
         variable_fields = [field for each in variables for field in (each.sym_name.data, each)]
+        constants = imported_constants(op)
         image = [
             cpu_abi.VERSION,
             self.source,
@@ -99,5 +100,7 @@ class BuildImagePass(ModulePass):
             _add_table(builder, "xcuf.kernels", kernel_fields),
             len(variables),
             _add_table(builder, "xcuf.variables", variable_fields),
+            len(constants),
+            _add_table(builder, "xcuf.constants", [f for each in constants.items() for f in each]),
         ]
         _add_table(builder, self.symbol, image, linkage=None)

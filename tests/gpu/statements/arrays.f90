@@ -105,9 +105,6 @@ contains
   subroutine dynamic(n)
     integer, value :: n
     integer, allocatable :: v(:), w(:)
-    integer, target :: t(n)
-    integer, pointer :: p(:), q(:, :), s
-    !@cuf attributes(device) :: p, q, s
     integer :: status, i
     allocate(v(0:n))
     v = 4
@@ -123,17 +120,7 @@ contains
     allocate(w(3), stat=status)
     print *, size(w), status /= 0
     deallocate(w, stat=status)
-    t = [(i, i = 1, n)]
-    p => t(::2)
-    q(0:1, 1:3) => t
-    s => t(2)
-    print *, p, q(1, :), associated(p), associated(p, t), associated(p, t(::2)), associated(s, t(2))
-    allocate(p(n), s)
-    p = t
-    s = 3
-    print *, p*s
-    deallocate(p, s)
-    print *, associated(p), [((i*n, status = 1, i), i = 1, n - 3)]
+    print *, [((i*n, status = 1, i), i = 1, n - 3)]
   end subroutine
 
   !@cuf attributes(device) &

@@ -1,4 +1,4 @@
-/* Every function of the driver that double.c does not define only logs its name. */
+/* Every function of the driver that the double does not define only logs its name. */
 #include "gpu/driver_functions.h"
 
 unsigned note(const char *name, const char *format, ...);

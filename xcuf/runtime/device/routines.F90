@@ -1,8 +1,7 @@
 ! What device code needs on a GPU, where neither Flang's runtime nor the C library exists.
 !
 ! The compiler calls the procedures whose binding names start with xcuf_gpu_, and links those that
-! a file uses into its PTX. This file goes through the same lowering as the user's kernels. It is
-! plain Fortran, so the tests also compile it for the host and compare it with Flang's runtime.
+! a file uses into its PTX. This file goes through the same lowering as the user's kernels.
 
 #include "services.inc"
 #include "text.inc"

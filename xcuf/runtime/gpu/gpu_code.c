@@ -72,18 +72,27 @@ static CUmodule build_pending(void) {
   return built;
 }
 
-/* Gives the device's pointer for a managed variable the value of the host's. */
-static void point_to_managed(CUmodule code, const xcuf_symbol *variable) {
-  CUdeviceptr pointer;
+/* Copies from the host into a variable of the PTX. `size` is what that must have, or 0. */
+static void fill_variable(CUmodule code, const char *name, const void *value, size_t size) {
+  CUdeviceptr variable;
   size_t bytes = 0;
-  CUresult result = xcuf_driver.cuModuleGetGlobal_v2(&pointer, &bytes, code, variable->name);
+  CUresult result = xcuf_driver.cuModuleGetGlobal_v2(&variable, &bytes, code, name);
   if (result == CUDA_ERROR_NOT_FOUND) return; /* no device code uses it */
-  if (!result && bytes != sizeof(void *))
-    xcuf_fatal(NULL, 0, "in the GPU code, managed variable %s is not a pointer", variable->name);
-  if (!result)
-    result = xcuf_driver.cuMemcpyAsync(pointer, (CUdeviceptr)variable->host, bytes, NULL);
+  if (!result && size && bytes != size)
+    xcuf_fatal(NULL, 0, "in the GPU code, managed variable %s is not a pointer", name);
+  if (!result) result = xcuf_driver.cuMemcpyAsync(variable, (CUdeviceptr)value, bytes, NULL);
   if (!result) result = xcuf_driver.cuStreamSynchronize(NULL);
-  xcuf_require(xcuf_gpu_status(result), "setting up a managed variable", NULL, 0);
+  xcuf_require(xcuf_gpu_status(result), "setting up a variable", NULL, 0);
+}
+
+/* The device's pointer for a managed variable gets the value of the host's. */
+static void fill_variables(CUmodule code, const xcuf_module *module) {
+  for (const xcuf_symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+    if (symbol->kind == XCUF_SYMBOL_MANAGED)
+      fill_variable(code, symbol->name, symbol->host, sizeof(void *));
+  const xcuf_image *image = module->image;
+  for (int64_t i = 0; i < image->constant_count; i++)
+    fill_variable(code, image->constants[i].name, image->constants[i].address, 0);
 }
 
 /* Links all files that have been registered since the last time, for the current device. */
@@ -95,8 +104,7 @@ static CUmodule code_of(xcuf_module *wanted) {
   CUmodule built = is_pending(wanted) ? build_pending() : NULL;
   for (xcuf_module *module = xcuf_modules(); built && module; module = module->next) {
     if (!is_pending(module)) continue;
-    for (xcuf_symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-      if (symbol->kind == XCUF_SYMBOL_MANAGED) point_to_managed(built, symbol);
+    fill_variables(built, module);
     if (strstr(module->image->ptx, "vprintf")) xcuf_gpu_expect_output();
     module->loaded[xcuf_host.device] = built;
   }

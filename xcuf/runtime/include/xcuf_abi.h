@@ -79,6 +79,9 @@ typedef struct xcuf_image {
   const xcuf_kernel *kernels;
   int64_t variable_count;
   const xcuf_variable *variables;
+  /* Named constants of other files. The runtime fills each one's PTX variable from its address. */
+  int64_t constant_count;
+  const xcuf_variable *constants;
 } xcuf_image;
 
 /* ---- 2. Registration and launches --------------------------------------------------------------
@@ -364,7 +367,7 @@ XCUF_DECLARE_REDUCTIONS(f64, double)
 float _Complex xcuf_sum_c32(const xcuf_descriptor *array);
 double _Complex xcuf_sum_c64(const xcuf_descriptor *array);
 
-_Static_assert(sizeof(xcuf_image) == 56 && sizeof(xcuf_kernel) == 48 && sizeof(xcuf_variable) == 16,
+_Static_assert(sizeof(xcuf_image) == 72 && sizeof(xcuf_kernel) == 48 && sizeof(xcuf_variable) == 16,
                "every field of an image's records takes 8 bytes");
 _Static_assert(offsetof(xcuf_context, block) == 12 && offsetof(xcuf_context, geometry.grid) == 24 &&
                    offsetof(xcuf_context, geometry.block) == 36 &&

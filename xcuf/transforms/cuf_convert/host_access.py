@@ -32,6 +32,12 @@ def _is_device_variable(origin: Origin) -> bool:
     return not isinstance(origin.base.owner, fir.AllocaOp | fir.AllocMemOp)
 
 
+def _describes_device_data(descriptor: SSAValue) -> bool:
+    owner = descriptor.owner
+    is_component = isinstance(owner, fir.CoordinateOp) and cuf.data_kind(owner) is DataKind.DEVICE
+    return is_component or _is_device_variable(origin_of(descriptor))
+
+
 def _reaches_device(op: Operation, address: SSAValue) -> bool:
     """Whether `op` runs on the host and `address` points into device memory."""
     origin = origin_of(address)
@@ -40,7 +46,7 @@ def _reaches_device(op: Operation, address: SSAValue) -> bool:
         on_device = _is_device_variable(origin) and not is_box_address(declare.operands[0].type)
     else:
         descriptor = origin.descriptor
-        on_device = descriptor is not None and _is_device_variable(origin_of(descriptor))
+        on_device = descriptor is not None and _describes_device_data(descriptor)
     return on_device and not in_device_code(op)
 
 

@@ -5,6 +5,7 @@
 | kernel, device procedure, device variable   | visible, under the name that the host registers  |
 | managed variable of a fixed size            | a visible pointer, which the runtime sets        |
 | constant, copy of a host procedure          | local                                            |
+| named constant of another file              | a weak copy, which the runtime fills             |
 | descriptor of a derived type                | a local placeholder, since nothing reads it      |
 """
 
@@ -12,17 +13,28 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import IntegerAttr, IntegerType, ModuleOp, StringAttr, UnitAttr, i8, i64
-from xdsl.ir import Operation
+from xdsl.dialects.builtin import (
+    IntegerAttr,
+    IntegerType,
+    ModuleOp,
+    StringAttr,
+    SymbolRefAttr,
+    UnitAttr,
+    i8,
+    i64,
+)
+from xdsl.ir import Block, Operation, Region
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from xcuf.dialects import cuf, fir, func
 from xcuf.dialects.cuf import DataKind
+from xcuf.dialects.fir.type_queries import is_box
 from xcuf.support.builder import FirBuilder, enclosing_function
-from xcuf.support.device_code import DEVICE_KINDS, has_device_copy
-from xcuf.support.device_module import LINKAGE_ATTR, make_internal, reachable
+from xcuf.support.device_code import DEVICE_KINDS, has_device_copy, type_description
+from xcuf.support.device_module import LINKAGE_ATTR, imported_constants, make_internal, reachable
 from xcuf.support.managed import has_companion
+from xcuf.support.rewriting import walk
 from xcuf.syntax.diagnostics import error_at
 from xcuf.syntax.symbols import SymbolTables
 from xcuf.transforms.gpu_to_nvptx.calls import LIBRARY
@@ -94,14 +106,38 @@ def _settle_function(op: func.FuncOp) -> bool:
     return False
 
 
+def _define_copies(module: ModuleOp) -> list[str]:
+    """After the other globals are settled. Any number of files may define the same copy."""
+    names: dict[str, str] = {}
+    for name, op in imported_constants(module).items():
+        names[op.sym_name.data], zero = name, fir.ZeroOp(op.type)
+        body = Region(Block([zero, fir.HasValueOp(zero.results[0])]))
+        Rewriter.replace_op(op, fir.GlobalOp(name, op.type, body, linkage="weak"))
+    for use in walk(module, fir.AddrOfOp) if names else ():
+        if name := names.get(use.symbol.root_reference.data):
+            use.symbol = SymbolRefAttr(name)
+    return [*names.values()]
+
+
+def _declare_descriptions(module: ModuleOp) -> None:
+    """Flang's code generator would leave those of other files' types to the linker."""
+    types = dict.fromkeys(type for op in walk(module) for type in op.result_types if is_box(type))
+    symbols = SymbolTables().table(module)
+    for name in dict.fromkeys(map(type_description, types)):
+        if name is not None and name not in symbols:
+            module.body.block.add_op(fir.GlobalOp(name, i8))
+
+
 def settle_symbols(module: ModuleOp) -> None:
     """Also drops what nothing uses any more, so that it cannot be reported as missing."""
+    _declare_descriptions(module)
     exported = [
         name
         for name, op in SymbolTables().table(module).items()
         if (isinstance(op, fir.GlobalOp) and _settle_global(op))
         or (isinstance(op, func.FuncOp) and _settle_function(op))
     ]
+    exported += _define_copies(module)
     symbols = SymbolTables().table(module)
     # Flang's code generator finds a type's descriptor by its name, without a reference.
     roots = [*exported, *(name for name in symbols if _TYPE_DESCRIPTION in name)]

@@ -1,0 +1,172 @@
+/* Completes the driver's double with kernels that run. A module is PTX that has been translated to
+ * C and loaded as a library. The macros PYTHON, TRANSLATOR and DRIVER are the paths for that. */
+#include <dlfcn.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "double.h"
+#include "machine.h"
+#include "shared/constants.h"
+
+enum { DEFAULT_SHARED = 48 << 10, MOST_THREADS = 1024 };
+
+extern char **environ;
+
+CUresult cuDriverGetVersion(int *version) { return *version = 12080, CUDA_SUCCESS; }
+
+CUresult cuDeviceGetName(char *name, int bytes, CUdevice device) {
+  return snprintf(name, (size_t)bytes, "Simulator %d", device), CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
+  return (void)device, *bytes = MEMORY_BYTES, CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  REQUIRE(device >= FIRST_HANDLE);
+#define VALUE(name, code, usual) (int)attribute == code ? usual:
+  *value = XCUF_DEVICE_ATTRIBUTES(VALUE) 0;
+  if ((int)attribute == XCUF_DevAttrMultiProcessorCount) *value = 2;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamQuery(CUstream stream) { return (void)stream, drain(); }
+CUresult cuEventQuery(CUevent event) { return (void)event, drain(); }
+CUresult cuEventSynchronize(CUevent event) { return (void)event, drain(); }
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+  return (void)flags, *event = malloc(1), CUDA_SUCCESS;
+}
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+  return (void)start, (void)end, *milliseconds = 1, CUDA_SUCCESS;
+}
+
+/* ---- Modules. A link joins the texts, each of which starts with `.version`. ---- */
+
+struct CUlinkState_st {
+  FILE *stream;
+  char *text;
+  size_t bytes;
+};
+
+CUresult cuLinkCreate_v2(unsigned count, CUjit_option *options, void **values, CUlinkState *link) {
+  (void)count, (void)options, (void)values;
+  *link = calloc(1, sizeof **link);
+  (*link)->stream = open_memstream(&(*link)->text, &(*link)->bytes);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType type, void *data, size_t bytes,
+                          const char *name, unsigned count, CUjit_option *options, void **values) {
+  (void)type, (void)bytes, (void)name, (void)count, (void)options, (void)values;
+  return fputs(data, link->stream), CUDA_SUCCESS;
+}
+
+CUresult cuLinkComplete(CUlinkState link, void **cubin, size_t *bytes) {
+  fclose(link->stream);
+  return *cubin = link->text, *bytes = link->bytes, CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
+                            CUjit_option *options, void **values) {
+  (void)count, (void)options, (void)values;
+  char path[] = "./module.XXXXXX"; /* The library takes the place of the PTX. */
+  FILE *file = fdopen(mkstemp(path), "w");
+  REQUIRE(file && fputs(image, file) >= 0 && fclose(file) == 0);
+  char *command[] = {PYTHON, TRANSLATOR, path, DRIVER, NULL};
+  int child, status;
+  REQUIRE(posix_spawn(&child, command[0], NULL, NULL, command, environ) == 0);
+  REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+  if (!(*module = dlopen(path, RTLD_NOW))) fprintf(stderr, "%s\n", dlerror()), abort();
+  return unlink(path), CUDA_SUCCESS;
+}
+
+static void *find(CUmodule module, const char *kind, const char *name) {
+  char symbol[1000];
+  snprintf(symbol, sizeof symbol, "%s_%s", kind, name);
+  return dlsym(module, symbol);
+}
+
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *bytes, CUmodule module,
+                              const char *name) {
+  u64 *variable = find(module, "variable", name);
+  if (!variable) return CUDA_ERROR_NOT_FOUND;
+  return *address = variable[0], *bytes = variable[1], CUDA_SUCCESS;
+}
+
+/* ---- Kernels ---- */
+
+struct CUfunc_st {
+  const kernel *kernel;
+  unsigned most_shared;
+};
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+  *function = malloc(sizeof **function);
+  **function = (struct CUfunc_st){find(module, "kernel", name), DEFAULT_SHARED};
+  return (*function)->kernel ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  if ((int)attribute == XCUF_KERNEL_MAX_DYNAMIC_SHARED_SIZE_BYTES) function->most_shared = value;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+  int is_threads = (int)attribute == XCUF_KERNEL_MAX_THREADS_PER_BLOCK;
+  return *value = is_threads ? (int)function->kernel->most_threads : 0, CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *count, CUfunction function, int threads,
+                                                     size_t shared) {
+  return (void)function, (void)shared, *count = 2 * MOST_THREADS / threads, CUDA_SUCCESS;
+}
+
+static CUresult run(void *queued) {
+  CUresult result = run_grid(queued);
+  for (void **each = ((launch *)queued)->parameters + 1; *each; each++) free(*each);
+  return free(queued), result;
+}
+
+static CUresult submit(launch wanted, CUfunction function, void **params) {
+  const kernel *kernel = wanted.kernel = function->kernel;
+  if (wanted.block[0] * wanted.block[1] * wanted.block[2] > kernel->most_threads ||
+      wanted.shared_bytes > function->most_shared)
+    return CUDA_ERROR_INVALID_VALUE;
+  for (int axis = 0; axis < 3; axis++) {
+    unsigned *extent = &wanted.cluster[axis], required = kernel->cluster[axis];
+    REQUIRE(!*extent || !required || *extent == required);
+    *extent = *extent ?: required ?: 1;
+    REQUIRE(wanted.grid[axis] && wanted.block[axis] && wanted.grid[axis] % *extent == 0);
+  }
+  for (unsigned i = 0; i < kernel->parameter_count; i++) {
+    size_t bytes = kernel->parameter_bytes[i];
+    wanted.parameters[i + 1] = memcpy(malloc(bytes), params[i], bytes);
+  }
+  return enqueue_call(run, memcpy(malloc(sizeof wanted), &wanted, sizeof wanted));
+}
+
+#define GEOMETRY                                                                                   \
+  unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared,   \
+      CUstream stream
+#define LAUNCH(...)                                                                                \
+  (launch) { .grid = {gx, gy, gz}, .block = {bx, by, bz}, .shared_bytes = shared, __VA_ARGS__ }
+
+CUresult cuLaunchKernel(CUfunction function, GEOMETRY, void **params, void **extra) {
+  return (void)stream, (void)extra, submit(LAUNCH(), function, params);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, GEOMETRY, void **params) {
+  return (void)stream, submit(LAUNCH(.is_cooperative = 1), function, params);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction function, void **params,
+                          void **extra) {
+  launch wanted = {.grid = {c->gridDimX, c->gridDimY, c->gridDimZ},
+                   .block = {c->blockDimX, c->blockDimY, c->blockDimZ},
+                   .shared_bytes = c->sharedMemBytes};
+  memcpy(wanted.cluster, &c->attrs->value.clusterDim, sizeof wanted.cluster);
+  return (void)extra, submit(wanted, function, params);
+}

@@ -1,0 +1,289 @@
+/* The threads and the memory of the simulated GPU. Threads are fibers that take turns, and a block
+ * runs alone unless the launch is cooperative. */
+#include "machine.h"
+
+#include <sys/mman.h>
+
+#include "double.h"
+
+enum { WARP = 32, STACK_BYTES = 512 << 10, HEAP_BYTES = 256 << 20, MOST_THREADS = 1 << 14 };
+enum { ASSERT = 710, ILLEGAL_ADDRESS = 700, MISALIGNED_ADDRESS = 716, LAUNCH_FAILED = 719 };
+#define LOCAL_BIT (1ull << 59)
+#define CONST_BIT (1ull << 58)
+
+typedef struct block {
+  unsigned index[3], live, arrived, votes, outcome, phase;
+  char *shared;
+} block;
+
+typedef struct thread {
+  void *stack_pointer;
+  block *block;
+  unsigned number;
+  enum { RUNNING, MEETING, ASKING, AT_BARRIER, ENDED } state;
+  u32 mask, met;
+  u64 value, values[WARP];
+} thread;
+
+static const launch *running;
+static thread threads[MOST_THREADS], *me;
+static char *stacks, *workspace;
+static void *scheduler;
+static unsigned error, block_size, static_shared = 16;
+
+/* ---- Threads ---- */
+
+void switch_stack(void **from, void *to);
+__asm__(".text\nswitch_stack:\n"
+        "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+        "mov %rsp, (%rdi); mov %rsi, %rsp\n"
+        "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n");
+
+void yield(void) { switch_stack(&me->stack_pointer, scheduler); }
+
+void end_thread(void) {
+  me->state = ENDED;
+  me->block->live--;
+  for (;;) yield();
+}
+
+static _Noreturn void fail(unsigned code, const char *what, u64 address) {
+  if (what) fprintf(stderr, "simulator: %s at %#llx\n", what, (unsigned long long)address);
+  error = code;
+  end_thread();
+}
+
+void trap(void) { fail(LAUNCH_FAILED, NULL, 0); }
+
+static void start_thread(void) {
+  running->kernel->code((void **)running->parameters);
+  end_thread();
+}
+
+static char *stack_of(const thread *each) { return stacks + (size_t)(each - threads) * STACK_BYTES; }
+
+static unsigned product(const unsigned *extents) { return extents[0] * extents[1] * extents[2]; }
+
+static unsigned coordinate(unsigned number, const unsigned *extents, int axis) {
+  for (int lower = 0; lower < axis; lower++) number /= extents[lower];
+  return number % extents[axis];
+}
+
+static void run_together(unsigned first, unsigned count) {
+  block blocks[count];
+  size_t shared_bytes = static_shared + running->shared_bytes;
+  REQUIRE(count * block_size <= MOST_THREADS);
+  thread *end = threads;
+  for (block *each = blocks; each < blocks + count; each++, first++) {
+    *each = (block){.live = block_size};
+    REQUIRE(posix_memalign((void **)&each->shared, 256, shared_bytes) == 0);
+    memset(each->shared, 0xcd, shared_bytes);
+    for (int axis = 0; axis < 3; axis++) each->index[axis] = coordinate(first, running->grid, axis);
+    for (unsigned number = 0; number < block_size; number++, end++) {
+      void **top = (void **)(stack_of(end) + STACK_BYTES) - 2;
+      *top = start_thread;
+      end->stack_pointer = top - 6, end->block = each, end->number = number, end->state = RUNNING;
+    }
+  }
+  for (int is_alive = 1; is_alive && !error;) {
+    is_alive = 0;
+    for (me = threads; me < end && !error; me++)
+      if (me->state != ENDED) is_alive = 1, switch_stack(&scheduler, me->stack_pointer);
+  }
+  for (block *each = blocks; each < blocks + count; each++) free(each->shared);
+}
+
+unsigned run_grid(const launch *launch) {
+  if (!stacks) {
+    stacks = mmap(NULL, (size_t)MOST_THREADS * STACK_BYTES, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    workspace = memset(add_block(8), 0, 8);
+  }
+  running = launch, block_size = product(launch->block);
+  unsigned blocks = product(launch->grid), together = launch->is_cooperative ? blocks : 1;
+  for (unsigned first = 0; first < blocks && !error; first += together)
+    run_together(first, together);
+  return error;
+}
+
+u64 special(enum special name, int axis) {
+  static u64 ticks;
+  const unsigned *index = me->block->index, *cluster = running->cluster;
+  u64 grid_state = running->is_cooperative ? (u64)workspace | DEVICE_BIT : 0;
+  switch (name) {
+  case R_tid: return coordinate(me->number, running->block, axis);
+  case R_ntid: return running->block[axis];
+  case R_ctaid: return index[axis];
+  case R_nctaid: return running->grid[axis];
+  case R_clusterid: return index[axis] / cluster[axis];
+  case R_nclusterid: return running->grid[axis] / cluster[axis];
+  case R_cluster_ctaid: return index[axis] % cluster[axis];
+  case R_cluster_nctaid: return cluster[axis];
+  case R_cluster_ctarank:
+    return index[0] % cluster[0] +
+           cluster[0] * (index[1] % cluster[1] + cluster[1] * (index[2] % cluster[2]));
+  case R_cluster_nctarank: return product(cluster);
+  case R_laneid: return me->number % WARP;
+  case R_envreg1: return grid_state >> 32;
+  case R_envreg2: return (u32)grid_state;
+  default: return ticks += 100;
+  }
+}
+
+/* ---- Waiting for other threads ---- */
+
+u32 barrier(int predicate) {
+  block *own = me->block;
+  own->arrived++, own->votes += predicate != 0;
+  me->state = AT_BARRIER;
+  for (unsigned phase = own->phase; phase == own->phase;) {
+    if (own->arrived < own->live) {
+      yield();
+      continue;
+    }
+    own->outcome = own->votes, own->arrived = own->votes = 0, own->phase++;
+    for (thread *each = me - me->number; each < me - me->number + block_size; each++)
+      if (each->state == AT_BARRIER) each->state = RUNNING;
+  }
+  return own->outcome;
+}
+
+/* The lanes of this warp that are in `state`. With `like_me`, only those with this one's mask. */
+static u32 lanes_in(unsigned state, int like_me) {
+  u32 lanes = 0;
+  unsigned own = me->number % WARP;
+  for (unsigned lane = 0; lane < WARP; lane++) {
+    thread *each = me - own + lane;
+    unsigned actual = me->number - own + lane < block_size ? each->state : ENDED;
+    lanes |= (u32)(actual == state && (!like_me || each->mask == me->mask)) << lane;
+  }
+  return lanes;
+}
+
+static void release(u32 lanes) {
+  thread *warp = me - me->number % WARP;
+  for (thread *each = warp; each < warp + WARP; each++) {
+    if (!(lanes >> (each - warp) & 1)) continue;
+    each->state = RUNNING, each->met = lanes;
+    for (int lane = 0; lane < WARP; lane++) each->values[lane] = warp[lane].value;
+  }
+}
+
+static void meet(u32 mask, u64 value) {
+  if (!(mask >> me->number % WARP & 1)) fail(LAUNCH_FAILED, "a lane is not in its own mask", mask);
+  me->state = MEETING, me->mask = mask, me->value = value;
+  while (me->state == MEETING) {
+    u32 waiting = lanes_in(MEETING, 1);
+    if (mask & ~waiting & ~lanes_in(ENDED, 0)) yield();
+    else release(waiting);
+  }
+}
+
+/* A warp converges as far as it can: once no lane runs, those at the same place are active. */
+u32 active_lanes(int place) {
+  me->state = ASKING, me->mask = (u32)place;
+  for (int turns = 0; me->state == ASKING; turns++) {
+    if (lanes_in(RUNNING, 0) && turns < 100) yield();
+    else release(lanes_in(ASKING, 1));
+  }
+  return me->met;
+}
+
+u32 lanes_met(void) { return me->met; }
+
+u32 lanes_with(u32 mask, u64 own, u64 wanted) {
+  meet(mask, own);
+  u32 lanes = 0;
+  for (int lane = 0; lane < WARP; lane++) lanes |= (u32)(me->values[lane] == wanted) << lane;
+  return lanes & me->met;
+}
+
+u32 shuffle(enum shuffle mode, u32 value, u32 operand, u32 bounds, u32 mask) {
+  meet(mask, value);
+  int lane = me->number % WARP, by = operand % WARP, segment = bounds >> 8 & 31;
+  int first = lane & segment, last = first | (bounds & 31 & ~segment);
+  int sources[] = {lane - by, lane + by, lane ^ by, first | (by & ~segment)};
+  int source = sources[mode];
+  if (mode == TO_up ? source < last : source > last) return value;
+  return me->met >> source & 1 ? me->values[source] : 0xcdcdcdcd;
+}
+
+/* ---- Memory ---- */
+
+u64 new_variable(enum space space, u64 bytes) {
+  if (space != IN_shared)
+    return from_generic(space, (u64)memset(add_block(bytes), 0, bytes) | DEVICE_BIT);
+  static_shared += (bytes + 15) / 16 * 16;
+  return static_shared - (bytes + 15) / 16 * 16;
+}
+
+void fill(enum space space, u64 variable, const void *values, u64 bytes) {
+  memcpy(reach(to_generic(space, variable), bytes), values, bytes);
+}
+
+u64 to_generic(enum space space, u64 address) {
+  if (space == IN_shared) return (u64)me->block->shared + address;
+  return address ^ (space == IN_local ? LOCAL_BIT : space == IN_const ? CONST_BIT : 0);
+}
+
+u64 from_generic(enum space space, u64 address) {
+  return space == IN_shared ? address - (u64)me->block->shared : to_generic(space, address);
+}
+
+static int holds(enum space space, u64 address, u64 bytes) {
+  u64 shared_bytes = static_shared + running->shared_bytes;
+  switch (space) {
+  case IN_shared:
+    address -= (u64)me->block->shared;
+    return address < shared_bytes && address + bytes <= shared_bytes;
+  case IN_local:
+  case IN_param: return address - (u64)stack_of(me) < STACK_BYTES;
+  case IN_generic:
+    return holds(IN_local, address, bytes) || holds(IN_shared, address, bytes) ||
+           holds(IN_global, address, bytes);
+  default: return reach_from_device(address, bytes) != NULL;
+  }
+}
+
+int is_in(enum space space, u64 address) { return holds(space, address, 1); }
+
+void *at(enum space space, u64 address, u64 bytes) {
+  u64 generic = to_generic(space, address);
+  if (!holds(space, generic, bytes)) fail(ILLEGAL_ADDRESS, "an illegal address", address);
+  if (generic % bytes) fail(MISALIGNED_ADDRESS, "a misaligned address", address);
+  return (void *)(generic & ~DEVICE_BIT);
+}
+
+/* ---- What the driver links into every module ---- */
+
+#define ARGUMENT(type, number) (*(type *)parameters[number])
+
+static char *heap;
+static size_t heap_used, heap_objects;
+
+void ptx_malloc(void **parameters) {
+  if (!heap) heap = add_block(HEAP_BYTES);
+  u64 bytes = (ARGUMENT(u64, 1) + 15) / 16 * 16;
+  ARGUMENT(u64, 0) = bytes > HEAP_BYTES - heap_used ? 0 : (u64)(heap + heap_used) | DEVICE_BIT;
+  if (ARGUMENT(u64, 0)) heap_used += bytes, heap_objects++;
+}
+
+void ptx_free(void **parameters) {
+  u64 address = ARGUMENT(u64, 1);
+  if (!address) return;
+  if ((address ^ DEVICE_BIT) - (u64)heap >= heap_used) fail(LAUNCH_FAILED, "a bad free", address);
+  if (--heap_objects == 0) heap_used = 0;
+}
+
+/* xcuf formats output itself, so one string is all that it ever prints. */
+void ptx_vprintf(void **parameters) {
+  REQUIRE(strcmp(at(IN_generic, ARGUMENT(u64, 1), 1), "%s") == 0);
+  fputs(at(IN_generic, *(u64 *)at(IN_generic, ARGUMENT(u64, 2), 8), 1), stdout);
+  ARGUMENT(u32, 0) = 1;
+}
+
+void ptx___assertfail(void **parameters) {
+  fprintf(stderr, "%s:%u: %s\n", (char *)at(IN_generic, ARGUMENT(u64, 2), 1), ARGUMENT(u32, 3),
+          (char *)at(IN_generic, ARGUMENT(u64, 1), 1));
+  fail(ASSERT, NULL, 0);
+}
