@@ -22,7 +22,7 @@ from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.byte_counts import ByteCounts
 from xcuf.support.device_code import in_device_code
 from xcuf.support.variables import origin_of
-from xcuf.syntax.diagnostics import error_at, op_error
+from xcuf.syntax.diagnostics import op_error
 from xcuf.syntax.symbols import SymbolTables
 
 _MEMORY_TYPES = {DataKind.DEVICE: 0, DataKind.MANAGED: 1, DataKind.UNIFIED: 2, DataKind.PINNED: 3}
@@ -100,8 +100,6 @@ def _status_arguments(
     builder: FirBuilder, op: cuf.AllocateOp | cuf.DeallocateOp
 ) -> list[SSAValue | int]:
     """`stat=`, `errmsg=`, and where the statement is."""
-    if in_device_code(op):
-        raise error_at(op, "device code cannot allocate or deallocate CUDA data")
     position = builder.source_position()
     if op.errmsg is None:
         errmsg = builder.value(fir.AbsentOp(runtime_calls.ANY_BOX))
@@ -114,6 +112,19 @@ def _or_null(builder: FirBuilder, address: SSAValue | None, type: Attribute) -> 
     return builder.value(fir.ZeroOp(type)) if address is None else address
 
 
+def _allocate_on_device(
+    builder: FirBuilder, op: cuf.AllocateOp, status: list[SSAValue | int]
+) -> fir.CallOp:
+    """Device code has a heap of its own, so this is an ordinary ALLOCATE."""
+    pointer = is_pointer(op.box.type)
+    entry_point = runtime_calls.PLAIN_ALLOCATE[pointer, op.source is not None]
+    if op.source is not None:
+        return builder.call_runtime(entry_point, op.box, _box_value(builder, op.source), *status)
+    stream = [] if pointer else [builder.value(fir.ZeroOp(runtime_calls.STREAM))]
+    default_memcpy = builder.value(fir.ZeroOp(runtime_calls.MEMCPY))
+    return builder.call_runtime(entry_point, op.box, *stream, *status, default_memcpy)
+
+
 @dataclass
 class LowerAllocate(RewritePattern):
     """The ALLOCATE statement."""
@@ -124,6 +135,9 @@ class LowerAllocate(RewritePattern):
     def match_and_rewrite(self, op: cuf.AllocateOp, rewriter: PatternRewriter, /) -> None:
         builder = FirBuilder(rewriter, self.symbols, op)
         status = _status_arguments(builder, op)
+        if in_device_code(op):
+            call = _allocate_on_device(builder, op, status)
+            return rewriter.replace(op, [], [builder.convert(call.results[0], op.result.type)])
         pinned = _or_null(builder, op.pinned, runtime_calls.FLAG)
         stream = _or_null(builder, op.stream, runtime_calls.STREAM)
         if op.source is None:
@@ -164,8 +178,12 @@ class LowerDeallocate(RewritePattern):
     @op_type_rewrite_pattern
     def match_and_rewrite(self, op: cuf.DeallocateOp, rewriter: PatternRewriter, /) -> None:
         builder = FirBuilder(rewriter, self.symbols, op)
-        plain = _is_plain_local(op)
-        entry_point = runtime_calls.PLAIN_DEALLOCATE if plain else runtime_calls.DEALLOCATE
+        if in_device_code(op) and is_pointer(op.box.type):
+            entry_point = runtime_calls.PLAIN_DEALLOCATE_POINTER
+        elif in_device_code(op) or _is_plain_local(op):
+            entry_point = runtime_calls.PLAIN_DEALLOCATE
+        else:
+            entry_point = runtime_calls.DEALLOCATE
         call = builder.call_runtime(entry_point, op.box, *_status_arguments(builder, op))
         rewriter.replace(op, [], [builder.convert(call.results[0], op.result.type)])
 

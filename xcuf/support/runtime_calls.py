@@ -87,6 +87,19 @@ TRANSFER_GLOBAL_DESC_DESC = _transfer("GlobalDescDesc")
 # Flang's own runtime.
 ASSIGN = EntryPoint("_FortranAAssign", (_BOX_ADDRESS, ANY_BOX, *POSITION))
 PLAIN_DEALLOCATE = EntryPoint("_FortranAAllocatableDeallocate", DEALLOCATE.inputs, i32)
+MEMCPY = fir.LLVMPointerType(FunctionType.from_lists([ADDRESS, ADDRESS, i64], [ADDRESS]))
+_STATUS = (i1, ANY_BOX, *POSITION)
+PLAIN_ALLOCATE = {
+    key: EntryPoint(f"_FortranA{name}", (_BOX_ADDRESS, *inputs), i32)
+    for key, name, inputs in (
+        ((False, False), "AllocatableAllocate", (STREAM, *_STATUS, MEMCPY)),
+        ((False, True), "AllocatableAllocateSource", (ANY_BOX, *_STATUS)),
+        ((True, False), "PointerAllocate", (*_STATUS, MEMCPY)),
+        ((True, True), "PointerAllocateSource", (ANY_BOX, *_STATUS)),
+    )
+}
+"""By whether it is for a pointer, and has `source=`."""
+PLAIN_DEALLOCATE_POINTER = EntryPoint("_FortranAPointerDeallocate", DEALLOCATE.inputs, i32)
 INITIALIZE = EntryPoint("_FortranAInitialize", (ANY_BOX, *POSITION))
 FATAL_ERROR = EntryPoint("_FortranAReportFatalUserError", (_TEXT, *POSITION))
 

@@ -21,11 +21,3 @@ func.func @no_length() {
   %0 = cuf.alloc !fir.char<1,?> {data_attr = #cuf.cuda<device>} -> !fir.ref<!fir.char<1,?>>
   return
 }
-
-// -----
-
-func.func @on_device(%a: !fir.ref<!fir.box<!fir.heap<f32>>>) attributes {cuf.proc_attr = #cuf.cuda_proc<device>} {
-  // expected-error @+1 {{device code cannot allocate or deallocate CUDA data}}
-  %0 = cuf.allocate %a : !fir.ref<!fir.box<!fir.heap<f32>>> {data_attr = #cuf.cuda<device>} -> i32
-  return
-}

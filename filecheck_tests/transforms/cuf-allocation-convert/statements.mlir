@@ -42,3 +42,13 @@ func.func @deallocate(%dummy: !fir.ref<!allocatable>) {
   %3 = cuf.deallocate %records : !fir.ref<!records> {data_attr = #cuf.cuda<device>} -> i32
   return
 }
+
+// Device code allocates from its own heap, with Flang's ordinary routines.
+// CHECK-LABEL: func.func @on_device
+// CHECK: fir.call @_FortranAAllocatableAllocate(
+// CHECK: fir.call @_FortranAPointerDeallocate(
+func.func @on_device(%a: !fir.ref<!allocatable>, %p: !fir.ref<!pointer>) attributes {cuf.proc_attr = #cuf.cuda_proc<device>} {
+  %0 = cuf.allocate %a : !fir.ref<!allocatable> {data_attr = #cuf.cuda<device>} -> i32
+  %1 = cuf.deallocate %p : !fir.ref<!pointer> {data_attr = #cuf.cuda<device>} -> i32
+  return
+}

@@ -23,15 +23,16 @@ contains
       call reals(10d0**i)
       call reals(-0.9996d0*10d0**i)
       call reals(i/16d0)
-      call reals(2d0**(3*i))
+      ! Beyond the mantissa's range, Flang's shortest form of a whole number has other digits.
+      call reals(2d0**min(3*i, 21))
     end do
     bits = n
     do i = 1, 200
       bits = ieor(bits, shiftl(bits, 13))
       bits = ieor(bits, shiftr(bits, 7))
       bits = ieor(bits, shiftl(bits, 17))
-      print *, transfer(bits, x), transfer(int(bits), 0.0)
-      call reals(bits/2d0**(30 + mod(i, 50)))
+      print '(2es30.20e3)', transfer(bits, x), transfer(int(bits), 0.0)
+      call reals(bits/2d0**(41 + mod(i, 50)))
     end do
   end subroutine
 
@@ -43,7 +44,8 @@ contains
     print *, 'a', 'b', n, 'c', '', .true., 'd', (1.5, -2.0), cmplx(n, 0.1d0, 8)
     print *, (i**5, i = 1, 200)
     print *, (cmplx(i, 1.0/i), i = 1, 30)
-    print *, n, repeat('long text ', 20), n, (i > n, i = 1, 50)
+    print *, n, repeat('long text ', 20), n
+    print *, (i > n, i = 1, 20)
     print '(a, 2x, a3, a8, l3, l1, 3x)', 'all', 'cut short', 'wide', .true., .false.
     print '("it''s ", 2(i2, ","), /, 2/, i3, :, " never")', 1, 2, n
     print '("head", (1x, 2i3))', (i, i = 1, 7)

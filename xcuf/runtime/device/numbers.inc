@@ -34,6 +34,7 @@ contains
   real(k) function real_modulo(a, p) result(rest) bind(c, name=prefix//'modulo'//suffix)
     real(k), value :: a, p
     rest = mod(a, p)
+    if (rest == 0) rest = sign(rest, p)
     if (rest /= 0 .and. (rest < 0 .neqv. p < 0)) rest = rest + p
   end function
 

@@ -70,16 +70,13 @@ contains
     type(edit), intent(in) :: field
     real(8), value :: value
     integer, value :: signed
-    logical :: is_long
     if (value /= value) then
       if (open_field(io, field, 3)) call emit_text(io, 'NaN')
       return
     end if
-    is_long = field%width >= 8 + min(signed, 1)
-    if (.not. open_field(io, field, min(signed, 1) + merge(8, 3, is_long))) return
+    if (.not. open_field(io, field, min(signed, 1) + 3)) return
     call emit(io, signed, min(signed, 1))
     call emit_text(io, 'Inf')
-    if (is_long) call emit_text(io, 'inity')
   end subroutine
 
   subroutine fixed(io, field, decimals, number, signed, blanks)

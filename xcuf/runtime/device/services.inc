@@ -1,7 +1,7 @@
 ! The few functions that the driver gives to every module. Texts for them end in a NUL, and have
 ! an assumed type so that no length goes with them.
 module xcuf_gpu_services
-  use, intrinsic :: iso_c_binding, only: c_null_char, c_ptr
+  use, intrinsic :: iso_c_binding, only: c_null_char, c_null_ptr, c_ptr
   implicit none
   private
   public :: fail, show, malloc, from_heap, to_heap
@@ -11,8 +11,10 @@ module xcuf_gpu_services
       integer(8), value :: bytes
     end function
 
-    subroutine to_heap(address) bind(c, name='free')
-      integer(8), value :: address
+    ! With another type than in the compiler's calls, it would be called through a pointer.
+    subroutine free(address) bind(c)
+      import
+      type(c_ptr), value :: address
     end subroutine
 
     ! Unlike C's, it takes the address of a struct of the arguments.
@@ -48,6 +50,11 @@ contains
     if (from_heap /= 0) return
     call fail('the device heap is full; raise cudaLimitMallocHeapSize'//c_null_char, file, line)
   end function
+
+  subroutine to_heap(address)
+    integer(8), value :: address
+    call free(transfer(address, c_null_ptr))
+  end subroutine
 
   subroutine show(text)
     integer(1), intent(in), target :: text(*)

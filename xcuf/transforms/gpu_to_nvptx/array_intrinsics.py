@@ -10,10 +10,12 @@ from xdsl.dialects.builtin import IntegerType, i1, i64
 from xdsl.ir import SSAValue
 
 from xcuf.dialects import arith, fir, llvm
+from xcuf.dialects.fir.attributes import VariableFlag
 from xcuf.dialects.fir.type_queries import is_trivial
 from xcuf.support.arithmetic import Arithmetic
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.data_layout import DataLayout
+from xcuf.support.variables import origin_of
 from xcuf.transforms.gpu_to_nvptx import arrays
 from xcuf.transforms.gpu_to_nvptx.arrays import Array, Selection
 from xcuf.transforms.gpu_to_nvptx.calls import Rule, Values, constant_integer, is_absent
@@ -21,14 +23,23 @@ from xcuf.transforms.gpu_to_nvptx.calls import Rule, Values, constant_integer, i
 _Inquiry = Callable[[FirBuilder, Array], Sequence[SSAValue]]
 
 
-def _on_arrays(rule: Callable[..., Values], *positions: int) -> Rule:
-    """`rule` also gets the operands at `positions` as arrays, or None for those that are absent."""
+def _may_be_absent(operand: SSAValue) -> bool:
+    origin = origin_of(operand)
+    declare = origin.declare
+    flags = declare.fortran_attrs if isinstance(declare, fir.DeclareOp) else None
+    is_optional = flags is not None and VariableFlag.OPTIONAL in flags.data
+    return is_optional or isinstance(origin.base.owner, arith.SelectOp | fir.IfOp)
+
+
+def _on_arrays(rule: Callable[..., Values], *required: int, optional: Sequence[int] = ()) -> Rule:
+    """`rule` also gets those operands as arrays, or None for the ones that are absent."""
 
     def with_arrays(builder: FirBuilder, op: fir.CallOp) -> Values:
-        given = {at: Array.of(builder, op.operands[at]) for at in positions}
-        if any(array is None and not is_absent(op.operands[at]) for at, array in given.items()):
+        present = [at for at in optional if not is_absent(op.operands[at])]
+        given = {at: Array.of(builder, op.operands[at]) for at in (*required, *present)}
+        if None in given.values() or any(_may_be_absent(op.operands[at]) for at in present):
             return None
-        return rule(builder, op, *given.values())
+        return rule(builder, op, *map(given.get, (*required, *optional)))
 
     return with_arrays
 
@@ -210,9 +221,9 @@ RULES: dict[str, Rule] = {
     "_FortranAUbound": _on_arrays(partial(_of_all_dimensions, _upper_bounds), 1),
     "_FortranAIsContiguous": _on_arrays(_is_contiguous, 0),
     "_FortranASpread": _on_arrays(_spread, 1),
-    "_FortranAPack": _on_arrays(_pack, 1, 2, 3),
+    "_FortranAPack": _on_arrays(_pack, 1, 2, optional=[3]),
     "_FortranAUnpack": _on_arrays(_unpack, 1, 2, 3),
-    "_FortranAReshape": _on_arrays(_reshape, 1, 2, 3, 4),
+    "_FortranAReshape": _on_arrays(_reshape, 1, 2, optional=[3, 4]),
     "_FortranATransfer": _on_arrays(partial(_transfer, False), 1, 2),
     "_FortranATransferSize": _on_arrays(partial(_transfer, True), 1, 2),
 }
