@@ -14,7 +14,7 @@ from xcuf.compiler import module_files, repairs
 from xcuf.compiler.errors import BuildError, failure
 from xcuf.compiler.options import FIXED_FORM
 from xcuf.compiler.repairs.findings import IR_DUMP, Finding, findings_of
-from xcuf.compiler.toolchain import Toolchain
+from xcuf.compiler.toolchain import Toolchain, with_all_type_info
 from xcuf.compiler.workspace import Command, Finished, publish, tool_failure
 
 # Below this level, array syntax becomes calls of a runtime that a GPU does not have.
@@ -33,6 +33,8 @@ _INDIRECT_LAUNCH = (
 )
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(?:if|define|include)", re.M)
 _CIRCULAR_SHIFT = re.compile(rb"\b(?:c|eo)shift\b", re.I)
+_DEVICE_CODE = re.compile(rb"^[^\n]*cuf\.cuda_proc<|cuf\.kernel<")
+_SETS_DEFAULTS = re.compile(rb"call @_FortranAInitialize\(|cuf\.allocate .*!fir\.type<")
 # With the lines that quote the source, and any notes.
 _ERROR = re.compile(
     r"^.*?([^/\n]*:\d+):\d+: error: (.*)\n(?:(?!.*\b(?:error|warning): ).*\n)*", re.M
@@ -50,6 +52,14 @@ def _prefer_errors(originals: str, messages: str) -> str:
         return errors.get(found[2]) or "".join(errors.values())
 
     return _ERROR.sub(choose, messages)
+
+
+def _device_code_sets_defaults(fir: bytes) -> bool:
+    """For that the GPU form needs the descriptions of other files' types too."""
+    return any(
+        _DEVICE_CODE.search(function) and _SETS_DEFAULTS.search(function)
+        for function in fir.split(b"\n  func.func ")
+    )
 
 
 class _Run(NamedTuple):
@@ -86,7 +96,10 @@ class FrontEnd:
         if not self.is_cuda:
             return self._result(self._attempt(flags, ".fir"))
         flags += ["-mmlir", "--mlir-print-ir-after-failure"]
-        fir = self._result(self._repaired(flags, self._attempt(flags, ".fir")))
+        run = self._repaired(flags, self._attempt(flags, ".fir"))
+        if not run.done.status and _device_code_sets_defaults(run.output.read_bytes()):
+            self.toolchain.workspace.run(with_all_type_info(run.command))
+        fir = self._result(run)
         module_files.make_readable(self._new_modules.iterdir())
         return fir
 

@@ -1,7 +1,7 @@
 """Other spellings, with the same meaning, for CUDA Fortran that Flang 22 rejects or gets wrong.
 
-A file is left alone unless a run of Flang gives a reason. Then its preprocessed statements are
-edited and tried again, until Flang accepts them or no repair applies.
+A file is left alone unless its text or a run of Flang gives a reason. Then its preprocessed
+statements are edited and tried again, until Flang accepts them or no repair applies.
 """
 
 from __future__ import annotations
@@ -9,7 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from xcuf.compiler.repairs import declarations, findings, host_reads, kernel_loops, listing
+from xcuf.compiler.repairs import (
+    declarations,
+    findings,
+    generics,
+    host_reads,
+    kernel_loops,
+    listing,
+)
 from xcuf.compiler.repairs.findings import Finding
 from xcuf.compiler.repairs.listing import Statement
 
@@ -55,7 +62,9 @@ def _calls_for_repair(finding: Finding, source: str) -> bool:
 def may_help(found: Iterable[Finding], source: str) -> bool:
     """Whether to try, given the findings of a run on the source as it is."""
     has_concurrent_kernel = re.search(r"(?im)\$cuf.*\n(?:\s*(?:!.*)?\n)*.*\bconcurrent\b", source)
-    return bool(has_concurrent_kernel) or any(_calls_for_repair(each, source) for each in found)
+    if has_concurrent_kernel or generics.may_have_device_generic(source):
+        return True
+    return any(_calls_for_repair(each, source) for each in found)
 
 
 def repair(preprocessed: str, try_out: Callable[[str], list[Finding]]) -> str | None:
@@ -64,6 +73,7 @@ def repair(preprocessed: str, try_out: Callable[[str], list[Finding]]) -> str | 
     original = listing.numbered(statements)
     for statement in statements:
         kernel_loops.unfold_concurrent(statement)
+    generics.accept_expressions(statements)
     statements = listing.read(listing.located(statements))
     seen: set[Finding] = set()
     tried, text = None, listing.numbered(statements)
