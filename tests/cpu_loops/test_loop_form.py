@@ -25,7 +25,7 @@ def test_random_kernels(first, tmp_path):
     (tmp_path / "random.cuf").write_text(program(range(first, first + _IN_ONE_PROGRAM)))
     done = run("xcuf", "-Minfo", "--verify", "-O2", "random.cuf", "-o", "loops")
     assert done.returncode == 0, done.stderr
-    assert done.stderr.count("fibers") < _IN_ONE_PROGRAM
+    assert done.stderr.count("fibers") <= _IN_ONE_PROGRAM / 2
     output_of("xcuf", "--cpu-kernels=fibers", "-O0", "random.cuf", "-o", "fibers")
     lines = output_of("./fibers").splitlines()
     assert len(lines) == _IN_ONE_PROGRAM * len(LAUNCHES)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import reduce
 
+from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint
 
@@ -78,3 +79,16 @@ def inside(builder: FirBuilder, region: Region) -> FirBuilder:
 def when(builder: FirBuilder, condition: SSAValue) -> FirBuilder:
     """Inserts a `fir.if`, and gives a builder for its body."""
     return inside(builder, builder.insert(fir.IfOp(condition)).then_region)
+
+
+def unconverted(value: SSAValue) -> SSAValue:
+    while isinstance(value.owner, fir.ConvertOp):
+        value = value.owner.value
+    return value
+
+
+def constant_integer(value: SSAValue) -> int | None:
+    source = unconverted(value).owner
+    if isinstance(source, arith.ConstantOp) and isinstance(source.value, IntegerAttr):
+        return source.value.value.data
+    return None

@@ -33,6 +33,7 @@ DYNAMIC_SHARED = 72
 _CONTEXT = "xcuf_thread"
 _CONTEXT_TYPE = llvm.ArrayType(11, i64)
 
+WARP_SIZE = 32
 ACTIVE_LANES = 0
 SHUFFLE_MODES = ("idx", "up", "down", "xor")
 
@@ -47,6 +48,7 @@ VOTE_ANY = EntryPoint("xcuf_vote_any", (i32, i32), i32)
 MATCH_ANY = EntryPoint("xcuf_match_any", (i32, i64), i32)
 MATCH_ALL = EntryPoint("xcuf_match_all", (i32, i64), i32)
 SHUFFLE = EntryPoint("xcuf_shuffle", (i32, i32, i64, i32, i32), i64)
+BALLOT = EntryPoint("xcuf_ballot", (i32,), i32)
 BLOCK_BALLOT = EntryPoint("xcuf_block_ballot", (ADDRESS, ADDRESS, ADDRESS, i64))
 BLOCK_SHUFFLE = EntryPoint(
     "xcuf_block_shuffle", (ADDRESS, ADDRESS, ADDRESS, i64, i32, i32, ADDRESS, i32, i32)
@@ -57,6 +59,7 @@ CLOCK = EntryPoint("xcuf_clock", (), i64)
 STOP = EntryPoint("xcuf_stop", (i32, i1, i1))
 STOP_TEXT = EntryPoint("xcuf_stop_text", (fir.ReferenceType(i8), i64, i1, i1))
 
+SHUFFLE_PREFIX = "xcuf_shfl_"
 SYNC_THREAD_GROUP = "xcuf_sync_thread_group"
 SYNC_COALESCED_GROUP = "xcuf_sync_coalesced_group"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import FunctionType, NoneType, i1, i8, i32, i64
+from xdsl.dialects.builtin import FunctionType, IndexType, NoneType, i1, i8, i32, i64
 from xdsl.ir import Attribute
 
 from xcuf.dialects.fir import types as fir
@@ -83,6 +83,9 @@ TRANSFER_DESC_DESC = _transfer("DescDesc")
 TRANSFER_CST_DESC = _transfer("CstDesc")
 TRANSFER_NO_REALLOC = _transfer("DescDescNoRealloc")
 TRANSFER_GLOBAL_DESC_DESC = _transfer("GlobalDescDesc")
+
+_CHARACTERS = (fir.ReferenceType(fir.CharacterType(1, 1)), IndexType())
+GPU_ASSIGN_TEXT = EntryPoint("xcuf_gpu_assign_text", _CHARACTERS * 2)
 
 # Flang's own runtime.
 ASSIGN = EntryPoint("_FortranAAssign", (_BOX_ADDRESS, ANY_BOX, *POSITION))

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Block, Operation, SSAValue
 
 from xcuf.dialects import fir
+from xcuf.dialects.cuf_attrs import DataKind, data_kind
 from xcuf.dialects.fir.type_queries import is_box, is_box_like, is_ref_like
 from xcuf.syntax.symbols import SymbolTables
 
@@ -78,6 +79,11 @@ def origin_of(address: SSAValue) -> Origin:
         path.append(op)
         address = op.operands[0]
     return Origin(address, path[::-1])
+
+
+def is_shared(address: SSAValue) -> bool:
+    declare = origin_of(address).declare
+    return declare is not None and data_kind(declare) is DataKind.SHARED
 
 
 def unused_views(address: SSAValue) -> list[Operation] | None:

@@ -14,14 +14,15 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewri
 from xcuf.dialects import arith, fir, llvm, nvvm
 from xcuf.dialects.nvvm.attributes import MatchKind, MemScope, Reduction, VoteKind
 from xcuf.support import cpu_abi, runtime_calls
+from xcuf.support.atomics import COMBINERS, kind_of
 from xcuf.support.builder import FirBuilder
 from xcuf.support.device_code import referenced_symbol
 from xcuf.support.rewriting import apply_patterns
 from xcuf.support.runtime_calls import EntryPoint
+from xcuf.support.variables import is_shared
 from xcuf.syntax.diagnostics import error_at
 from xcuf.syntax.symbols import SymbolTables
 
-_WARP_SIZE = 32
 _AXES = "xyz"
 _CLOCKS = ("clock", "clock64", "globaltimer")
 
@@ -60,10 +61,10 @@ def _register(builder: FirBuilder, name: str) -> SSAValue | None:
     if name in _CLOCKS:
         return _call(builder, cpu_abi.CLOCK)
     if name == "warpsize":
-        return builder.integer(_WARP_SIZE, i32)
+        return builder.integer(cpu_abi.WARP_SIZE, i32)
     if name == "laneid":
         rank = _rank(builder, "tid", "ntid")
-        return builder.value(arith.RemUIOp(rank, builder.integer(_WARP_SIZE, i32)))
+        return builder.value(arith.RemUIOp(rank, builder.integer(cpu_abi.WARP_SIZE, i32)))
     if name == "cluster.ctarank":
         return _rank(builder, "cluster.ctaid", "cluster.nctaid")
     if name == "cluster.nctarank":
@@ -169,6 +170,21 @@ class SplitVectorAtomic(RewritePattern):
 
 
 @dataclass
+class UpdateSharedPlainly(RewritePattern):
+    """A block runs on one core, and its threads are never interrupted by one another."""
+
+    symbols: SymbolTables
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: llvm.AtomicRMWOp, rewriter: PatternRewriter, /) -> None:
+        if is_shared(op.ptr) and (combine := COMBINERS.get(kind_of(op))):
+            builder = FirBuilder(rewriter, self.symbols, op)
+            old = builder.value(llvm.LoadOp(op.ptr, op.val.type))
+            builder.insert(llvm.StoreOp(builder.value(combine(old, op.val)), op.ptr))
+            rewriter.replace(op, [], [old])
+
+
+@dataclass
 class LowerDeviceCall(RewritePattern):
     symbols: SymbolTables
 
@@ -191,5 +207,5 @@ class CpuLowerIntrinsicsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = SymbolTables()
-        calls = [LowerDeviceCall(symbols)] if self.on_device else []
+        calls = [LowerDeviceCall(symbols), UpdateSharedPlainly(symbols)] if self.on_device else []
         apply_patterns(op, LowerNvvm(symbols), SplitVectorAtomic(symbols), *calls)

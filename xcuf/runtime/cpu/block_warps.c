@@ -47,12 +47,14 @@ void xcuf_block_shuffle(char *results, const char *values, const uint8_t *active
                         int32_t size, int32_t mode, const int32_t *operands, int32_t operand,
                         int32_t width) {
   uint8_t sources[XCUF_WARP_SIZE];
+  int base = mode == XCUF_SHUFFLE_INDEX;
   for (int lane = 0; lane < XCUF_WARP_SIZE && !operands; lane++)
-    sources[lane] = (uint8_t)xcuf_source_lane(lane, mode, operand, width);
+    sources[lane] = (uint8_t)xcuf_source_lane(lane, mode, operand - base, width);
   for (int64_t first = 0; first < threads; first += XCUF_WARP_SIZE) {
     uint32_t lanes = lanes_taking_part(active, first, threads);
     XCUF_FOR_EACH_LANE(lane, operands ? lanes : 0) {
-      sources[lane] = (uint8_t)xcuf_source_lane((int)lane, mode, operands[first + lane], width);
+      int32_t own = operands[first + lane] - base;
+      sources[lane] = (uint8_t)xcuf_source_lane((int)lane, mode, own, width);
     }
     if (size == sizeof(uint32_t))
       shuffle_warp(results + first * size, values + first * size, sizeof(uint32_t), lanes, sources);

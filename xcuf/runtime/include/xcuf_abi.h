@@ -283,7 +283,7 @@ uint64_t xcuf_shuffle(uint32_t mask, int32_t mode, uint64_t bits, int32_t operan
 /* For the loop form: a warp function of all the block's `threads` at once. Each array has an
  * element for each thread. `active` is 1 for those that take part and 0 for the others, and has
  * room for a multiple of 8; NULL stands for all. The values of a shuffle have a `size` of 4 or 8
- * bytes, and if `operands` is NULL, each thread has `operand`. */
+ * bytes, and if `operands` is NULL, each thread has `operand`. Operands are those of part 6. */
 void xcuf_block_ballot(uint32_t *results, const int32_t *predicates, const uint8_t *active,
                        int64_t threads);
 void xcuf_block_shuffle(char *results, const char *values, const uint8_t *active, int64_t threads,

@@ -35,9 +35,10 @@ from xcuf.support.rewriting import apply_patterns, walk
 from xcuf.support.variables import derives_address
 from xcuf.syntax.diagnostics import position_of_op
 from xcuf.syntax.symbols import SymbolTables
+from xcuf.transforms.cpu_loop_form.array_syntax import inline_array_syntax
 from xcuf.transforms.cpu_loop_form.barriers import split_at_barriers
 from xcuf.transforms.cpu_loop_form.counted_loops import RaiseWhileLoop
-from xcuf.transforms.cpu_loop_form.effects import BARRIERS, CLOCKS
+from xcuf.transforms.cpu_loop_form.effects import CLOCKS, is_collective
 from xcuf.transforms.cpu_loop_form.entry import EXTRA_INPUTS, add_entry
 from xcuf.transforms.cpu_loop_form.hints import mark_parallel
 from xcuf.transforms.cpu_loop_form.inline import Inliner
@@ -47,7 +48,10 @@ from xcuf.transforms.cpu_loop_form.promote import promote
 from xcuf.transforms.cpu_loop_form.regions import NeedsFibers, at_end, hoist_allocas, replace
 from xcuf.transforms.cpu_loop_form.rows import reshape_row
 from xcuf.transforms.cpu_loop_form.simplify import simplify
+from xcuf.transforms.cpu_loop_form.small_arrays import split_small_arrays
 from xcuf.transforms.cpu_loop_form.storage import Storage
+from xcuf.transforms.cpu_loop_form.tallies import gather_updates
+from xcuf.transforms.cpu_loop_form.warps import VoteByBallot
 
 FIBERS_ATTR = "xcuf.fibers"
 """On a kernel that has no loop form, the reason."""
@@ -63,12 +67,19 @@ def _loop_form(
     _copy_values(builder, thread, parameters)
     _gather_registers(builder, function, is_one_thread)
     allow_any_order(function)
+    builder.insert(function)  # New ops look for symbols and sizes in the module around them.
+    apply_patterns(function, VoteByBallot(builder.symbols))
+    inline_array_syntax(builder, function)
+    function.detach()
     promote(builder, thread)
     simplify(builder, function)
+    if split_small_arrays(builder, function):
+        promote(builder, thread)
+        simplify(builder, function)
     apply_patterns(function, RaiseWhileLoop(builder))
     check_nesting(function)
 
-    if is_one_thread and not any(walk(function, BARRIERS)):
+    if is_one_thread and not any(map(is_collective, walk(function))):
         for type in EXTRA_INPUTS:
             thread.insert_arg(type, len(thread.args))
         return function.body.detach_block(thread)
@@ -77,9 +88,12 @@ def _loop_form(
     for old, new in zip(thread.args, block.args, strict=False):
         old.replace_all_uses_with(new)
     builder, storage = at_end(builder, block), Storage(builder, block, scratch=block.args[-1])
+    tallies = gather_updates(builder, storage, thread)
     for row in split_at_barriers(builder, storage, thread):
         for loop in reshape_row(builder, storage, row):
             mark_parallel(loop, storage.slots)
+    for tally in tallies:
+        tally.flush(builder)
     builder.insert(func.ReturnOp())
     hoist_allocas(block)
     thread.drop_all_references()

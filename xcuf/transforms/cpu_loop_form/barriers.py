@@ -1,4 +1,4 @@
-"""Splits a kernel at its barriers into loops over the threads of a block.
+"""Splits a kernel at its barriers and warp functions into loops over the threads of a block.
 
 Each of those is a loop over the *rows*, which are the threads with the same y and z, around a loop
 over x.
@@ -10,21 +10,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import i1, i32
+from xdsl.dialects.builtin import i1, i8, i32, i64
 from xdsl.ir import Block, Operation, SSAValue
 
 from xcuf.dialects import arith, fir, llvm, nvvm
 from xcuf.dialects.nvvm.attributes import Reduction
+from xcuf.support import cpu_abi
 from xcuf.support.arithmetic import Arithmetic, when
 from xcuf.support.builder import INDEX, FirBuilder
+from xcuf.support.device_code import referenced_symbol
 from xcuf.support.rewriting import walk
+from xcuf.support.runtime_calls import ADDRESS
 from xcuf.transforms.cpu_loop_form.distribute import (
     Distribution,
     Place,
     Segment,
     has_uniform_result,
 )
-from xcuf.transforms.cpu_loop_form.effects import BARRIERS, Effect, effect
+from xcuf.transforms.cpu_loop_form.effects import (
+    BARRIERS,
+    Effect,
+    calls,
+    effect,
+    is_collective,
+    names_its_lanes,
+)
 from xcuf.transforms.cpu_loop_form.regions import (
     STRUCTURED,
     NeedsFibers,
@@ -49,7 +59,7 @@ class _Test(NamedTuple):
 
 
 _Tests = tuple[_Test, ...]
-"""The threads that pass all of them take part. The others have returned."""
+"""The threads that pass all of them take part. The others have returned, or branched off."""
 
 
 def _has_barrier(block: Block) -> bool:
@@ -63,31 +73,48 @@ class _Lifting:
     builder: FirBuilder
     uniformity: Uniformity
     lifted: set[Operation]
+    _masked_branch: Block | None = None
 
-    def visit(self, block: Block, is_last: bool) -> None:
-        """`is_last` if a thread has nothing left to do after `block`."""
+    def visit(self, block: Block, is_last: bool, branch: Block | None = None) -> None:
+        """`is_last` if a thread has nothing left to do after `block`.
+
+        `branch` is the innermost block around it that only some threads may enter.
+        """
         for op in reversed(statements(block)):
-            if isinstance(op, BARRIERS):
+            if is_collective(op):
+                self._check_lanes(op, branch)
                 self.lifted.add(op)
             elif isinstance(op, STRUCTURED) and (
-                any(walk(op, BARRIERS)) or has_uniform_result(self.uniformity, op)
+                any(map(is_collective, walk(op))) or has_uniform_result(self.uniformity, op)
             ):
-                if not self.uniformity.has_uniform_control(op):
+                if diverges := not self.uniformity.has_uniform_control(op):
                     self._check_return(op, is_last)
                 self.lifted.add(op)
                 for inner in blocks_of(op):
-                    self.visit(inner, is_last and isinstance(op, fir.IfOp))
+                    ends = is_last and isinstance(op, fir.IfOp)
+                    self.visit(inner, ends, inner if diverges else branch)
             is_last = is_last and effect(op) <= Effect.READ
 
+    def _check_lanes(self, op: Operation, branch: Block | None) -> None:
+        if branch is not None and names_its_lanes(op):
+            if self._masked_branch not in (None, branch):
+                raise NeedsFibers(op, "the lanes of a warp may meet from different branches")
+            self._masked_branch = branch
+        if calls(op, cpu_abi.SHUFFLE_PREFIX) and not self.uniformity.is_uniform(*op.operands[2:]):
+            raise NeedsFibers(op, "the width of a shuffle depends on the thread")
+
     def _check_return(self, op: Operation, is_last: bool) -> None:
-        """Threads may skip a barrier if they return. Their branch is emitted first."""
+        """Threads may skip a warp function, or a barrier if they return. Then they go first."""
+        if isinstance(op, fir.IfOp) and not any(walk(op, BARRIERS)):
+            return
         if isinstance(op, fir.IfOp) and is_last:
             if not _has_barrier(op.else_region.block):
                 return
             if not _has_barrier(op.then_region.block):
                 return swap_branches(self.builder, op)
-        barrier = next(walk(op, BARRIERS))
-        raise NeedsFibers(barrier, "its threads may not all reach a barrier together")
+        first = next(filter(is_collective, walk(op)))
+        what = "barrier" if isinstance(first, BARRIERS) else "warp function"
+        raise NeedsFibers(first, f"its threads may not all reach a {what} together")
 
 
 class _Split(Distribution[_Tests]):
@@ -100,7 +127,7 @@ class _Split(Distribution[_Tests]):
         self.height = extents[1]
         self.width, height, depth = (builder.convert(extent, INDEX) for extent in extents)
         rows = math.multiply(height, depth)
-        storage.threads = math.multiply(rows, self.width)
+        self.threads = storage.threads = math.multiply(rows, self.width)
         self.row_bounds = (builder.integer(0), math.subtract(rows, 1), builder.integer(1))
         self.zero = builder.integer(0, i32)
         self.row_loops: list[fir.DoLoopOp] = []
@@ -138,11 +165,46 @@ class _Split(Distribution[_Tests]):
 
     def emit_collective(self, place: Place[_Tests], op: Operation) -> None:
         builder = place.builder
+        if isinstance(op, fir.CallOp):
+            return self._exchange(place, op)
         if isinstance(op, nvvm.BarrierOp) and op.reduction and op.predicate and op.result:
             self.shared[op.result] = self._vote(place, op.reduction.data, op.predicate)
         place.segment = None
         # Two arguments may be the same array, which LLVM is told that they are not.
         builder.insert(llvm.FenceOp("seq_cst", "singlethread"))
+
+    def _marks(self, place: Place[_Tests]) -> SSAValue:
+        """The runtime's `active`: a byte for each thread, which tells whether it takes part."""
+        if not place.threads:
+            return place.builder.value(fir.ZeroOp(ADDRESS))
+        segment, marks = self.segment(place), self.storage.slot(self.zero, i8)
+        start = before(place.builder, segment.loop)
+        count = start.convert(self.threads, i64)
+        start.insert(llvm.MemsetOp(start.convert(marks, llvm.PTR), start.integer(0, i8), count))
+        self.storage.store(segment.builder, segment.builder.integer(1, i8), marks, segment.position)
+        return marks
+
+    def _exchange(self, place: Place[_Tests], op: fir.CallOp) -> None:
+        """A ballot or a shuffle, which the runtime does for all warps at once."""
+        builder, (result,), name = place.builder, op.results, referenced_symbol(op) or ""
+        marks, results = self._marks(place), self.give_slot(result)
+        if not name.startswith(cpu_abi.SHUFFLE_PREFIX):
+            (predicates,) = self.gather(place, op.operands[-1:])
+            builder.call_runtime(cpu_abi.BLOCK_BALLOT, results, predicates, marks, self.threads)
+            return
+        value, operand, *width = op.operands
+        if self.uniformity.is_uniform(operand):
+            (values,) = self.gather(place, [value])
+            operands = builder.value(fir.ZeroOp(ADDRESS)), self.once(operand)
+        else:
+            values, each = self.gather(place, [value, operand])
+            operands = each, 0
+        mode, type = name.removeprefix(cpu_abi.SHUFFLE_PREFIX).split("_")[:2]
+        how = int(type[1:]) // 8, cpu_abi.SHUFFLE_MODES.index(mode), *operands
+        lanes = self.once(width[0]) if width else cpu_abi.WARP_SIZE
+        builder.call_runtime(
+            cpu_abi.BLOCK_SHUFFLE, results, values, marks, self.threads, *how, lanes
+        )
 
     def _vote(self, place: Place[_Tests], kind: Reduction, predicate: SSAValue) -> SSAValue:
         segment, count = self.segment(place), self.storage.variable(i32)

@@ -164,6 +164,17 @@ class Distribution(ABC, Generic[Threads]):
             self.storage.store(home.builder, home.values[value], slot, home.position)
         return self._slots[value]
 
+    def give_slot(self, result: SSAValue) -> SSAValue:
+        """For the result of a collective op, which fills it."""
+        slot = self._slots[result] = self.storage.slot(result)
+        return slot
+
+    def gather(self, place: Place[Threads], values: Sequence[SSAValue]) -> list[SSAValue]:
+        """A slot that holds each of the values for all threads. Ends the segment."""
+        slots = [self._slots.get(value) or self.storage.slot(value) for value in values]
+        self._move(place, list(zip(values, slots, strict=True)))
+        return slots
+
     def _move(self, place: Place[Threads], moves: Sequence[tuple[SSAValue, SSAValue]]) -> None:
         """Copies values into slots, all at once, and ends the segment."""
         if moves := [(value, slot) for value, slot in moves if self._slots.get(value) is not slot]:

@@ -12,6 +12,7 @@ from xdsl.traits import NoMemoryEffect
 from xcuf.dialects import arith, fir, llvm, nvvm
 from xcuf.dialects.fir.attributes import VariableFlag
 from xcuf.dialects.fir.type_queries import is_box, is_box_address, is_pointer
+from xcuf.support import cpu_abi
 from xcuf.support.device_code import referenced_symbol
 from xcuf.support.rewriting import walk
 from xcuf.support.variables import origin_of
@@ -76,6 +77,18 @@ def can_run_early(op: Operation) -> bool:
 
 def calls(op: Operation, prefix: str) -> bool:
     return isinstance(op, fir.CallOp) and (referenced_symbol(op) or "").startswith(prefix)
+
+
+def names_its_lanes(op: Operation) -> bool:
+    """A warp function with a mask, which lanes may reach from different branches."""
+    return isinstance(op, nvvm.SyncWarpOp) or calls(op, cpu_abi.VOTE_BALLOT.name)
+
+
+def is_collective(op: Operation) -> bool:
+    """Whether threads wait for each other at `op`."""
+    if isinstance(op, fir.CallOp):
+        return cpu_abi.waits(referenced_symbol(op) or "")
+    return isinstance(op, (*BARRIERS, nvvm.SyncWarpOp))
 
 
 def prints_after(call: Operation, is_printing: bool) -> bool:

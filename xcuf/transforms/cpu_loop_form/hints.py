@@ -24,7 +24,7 @@ _MOST_UNROLLED_OPS = 1000
 _UNROLL_FULLY = loops.LoopAnnotationAttr(unroll=loops.LoopUnrollAttr(full=True))
 
 
-def _trips(loop: Operation) -> int | None:
+def trip_count(loop: Operation) -> int | None:
     lower, upper, step = map(constant, loop.operands[:BOUNDS])
     if not isinstance(loop, fir.DoLoopOp) or lower is None or upper is None or not step:
         return None
@@ -35,7 +35,7 @@ def _unrolled_size(op: Operation) -> float:
     size = sum(_unrolled_size(inner) for r in op.regions for b in r.blocks for inner in b.ops)
     if not isinstance(op, fir.LoopOp):
         return size + 1
-    trips = _trips(op)
+    trips = trip_count(op)
     return float("inf") if trips is None or trips > _MOST_UNROLLED_TRIPS else size * max(trips, 1)
 
 

@@ -34,6 +34,7 @@ from xcuf.transforms.cpu_loop_form.regions import (
     yielded,
 )
 from xcuf.transforms.cpu_loop_form.simplify import swap_branches
+from xcuf.transforms.cpu_loop_form.storage import TALLY_ATTR
 from xcuf.transforms.cpu_loop_form.uniformity import Uniformity
 
 
@@ -110,7 +111,8 @@ class Lifting:
         # Without memory traffic, only vector instructions are to be had.
         loops = walk(loop, fir.LoopOp)
         is_regular = is_uniform and all(map(self.uniformity.has_uniform_control, loops))
-        return is_regular and effect(loop) <= Effect.READ
+        writes = (op for op in walk(loop) if own_effect(op) > Effect.READ)
+        return is_regular and all(map(_is_tally, writes))
 
     def _accesses(self, op: Operation) -> Counter[_Access]:
         found = Counter(self._access(each.memref) for each in walk(op, (fir.LoadOp, fir.StoreOp)))
@@ -189,6 +191,11 @@ class Lifting:
         assert loop.parent is not None
         self.uniformity.visit(loop.parent)
         return loop
+
+
+def _is_tally(op: Operation) -> bool:
+    variable = op.memref.owner if isinstance(op, fir.StoreOp) else None
+    return isinstance(variable, Operation) and TALLY_ATTR in variable.attributes
 
 
 def _advanced(builder: FirBuilder, start: SSAValue, step: SSAValue, count: SSAValue) -> SSAValue:

@@ -8,16 +8,27 @@ from xdsl.ir import Operation
 
 from xcuf.dialects import cuf, fir, func, nvvm
 from xcuf.dialects.fir.type_queries import is_volatile
+from xcuf.dialects.nvvm.attributes import VoteKind
 from xcuf.support import cpu_abi
 from xcuf.support.device_code import referenced_symbol, source_name
 from xcuf.support.rewriting import walk
-from xcuf.transforms.cpu_loop_form.effects import ATOMICS, BARRIERS, CLOCKS, prints_after
+from xcuf.transforms.cpu_loop_form.effects import (
+    ATOMICS,
+    CLOCKS,
+    is_collective,
+    prints_after,
+)
 from xcuf.transforms.cpu_loop_form.regions import STRUCTURED, NeedsFibers
 
 GEOMETRY = tuple(f"{vector}.{axis}" for vector in ("ctaid", "nctaid", "ntid") for axis in "xyz")
 """The registers that are the same for a whole block."""
 
 _REGISTERS = (*GEOMETRY, "tid.x", "tid.y", "tid.z", "warpsize", *CLOCKS)
+_VOTES = (VoteKind.ALL, VoteKind.ANY, VoteKind.BALLOT)
+_WARP_FUNCTIONS = (
+    *(cpu_abi.SHUFFLE_PREFIX, "xcuf_ballot", "xcuf_vote_ballot"),
+    *("xcuf_activemask", "xcuf_allthreads", "xcuf_anythread"),
+)
 _LIBRARIES = ("_Fortran", "__nv_", "xcuf_", "llvm.")
 
 
@@ -26,15 +37,19 @@ def _reason(op: Operation, symbols: Mapping[str, Operation]) -> str | None:
         return None if op.register in _REGISTERS else f"it reads the register {op.register}"
     if isinstance(op, nvvm.BarrierOp) and (op.barrier_id or op.number_of_threads):
         return "it has a barrier for a part of the block"
-    if op.name.startswith("nvvm.") and not isinstance(op, (*BARRIERS, nvvm.MembarOp)):
-        return "it calls a warp or cluster function"
+    if isinstance(op, nvvm.VoteSyncOp) and op.kind.data in _VOTES:
+        return None
+    if op.name.startswith("nvvm.") and not (is_collective(op) or isinstance(op, nvvm.MembarOp)):
+        return f"it uses '{op.name}'"
     if isinstance(op, fir.LoadOp | fir.StoreOp) and is_volatile(op.memref.type):
         return "it accesses VOLATILE memory"
     if isinstance(op, fir.DispatchOp) or (isinstance(op, fir.CallOp) and op.callee is None):
         return "it calls a procedure that is chosen at run time"
     name = referenced_symbol(op) or ""
-    if cpu_abi.waits(name):
-        return "it waits for the whole grid" if "grid" in name else "it calls a warp function"
+    if cpu_abi.waits(name) and not name.startswith(_WARP_FUNCTIONS):
+        return (
+            "it waits for the whole grid" if "grid" in name else "it waits for a group of threads"
+        )
     callee = symbols.get(name)
     if not isinstance(callee, func.FuncOp) or name.startswith(_LIBRARIES):
         return None
@@ -53,17 +68,19 @@ def depends_on_thread(op: Operation, symbols: Mapping[str, Operation]) -> bool:
     """Whether a procedure that holds `op` can run in a thread loop only if it is inlined."""
     if isinstance(op, fir.GlobalOp):
         return cuf.data_kind(op) is cuf.DataKind.SHARED
-    return op.name.startswith("nvvm.") or isinstance(op, ATOMICS) or bool(_reason(op, symbols))
+    if op.name.startswith("nvvm.") or isinstance(op, ATOMICS) or is_collective(op):
+        return True
+    return _reason(op, symbols) is not None
 
 
 def check_nesting(kernel: Operation) -> None:
     """For a simplified kernel, in which only loops without a count are `fir.iterate_while`."""
     is_printing = False
     for op in walk(kernel):
-        if isinstance(op, fir.CallOp):
+        if is_printing and is_collective(op):
+            raise NeedsFibers(op, "its threads wait for each other inside an output statement")
+        elif isinstance(op, fir.CallOp):
             is_printing = prints_after(op, is_printing)
-        elif isinstance(op, BARRIERS) and is_printing:
-            raise NeedsFibers(op, "it has a barrier inside an output statement")
         elif isinstance(op, fir.IterWhileOp):
             for inner in walk(op, (*ATOMICS, nvvm.MembarOp)):
                 if isinstance(inner, nvvm.MembarOp) or inner.results[0].uses:
@@ -71,5 +88,5 @@ def check_nesting(kernel: Operation) -> None:
                         inner, "a loop with an atomic or a fence may wait for a thread"
                     )
         elif op.regions and op is not kernel and not isinstance(op, STRUCTURED):
-            for _ in walk(op, BARRIERS):
-                raise NeedsFibers(op, f"it has a barrier inside '{op.name}'")
+            for inner in filter(is_collective, walk(op)):
+                raise NeedsFibers(inner, f"its threads wait for each other inside '{op.name}'")

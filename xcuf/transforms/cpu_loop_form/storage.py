@@ -28,6 +28,9 @@ _SLOT_LENGTH = 1024 + 16
 _MOST_STACK_BYTES = 2 << 20
 _ALIGNMENT = 16
 
+TALLY_ATTR = "xcuf.tally"
+"""On a variable of the whole block that threads only add to, in any order."""
+
 
 def escapes(address: SSAValue) -> bool:
     """Whether `address` may be used by ops that it does not lead to."""
@@ -65,8 +68,9 @@ class Storage:
         """One for the whole block."""
         return self._builder.at(InsertPoint.at_start(self._entry)).value(fir.AllocaOp(type))
 
-    def slot(self, value: SSAValue) -> SSAValue:
-        type = i8 if value.type == i1 else i64 if is_ref_like(value.type) else value.type
+    def slot(self, value: SSAValue, type: Attribute | None = None) -> SSAValue:
+        if type is None:
+            type = i8 if value.type == i1 else i64 if is_ref_like(value.type) else value.type
         if not self._free[type]:
             owner = value.owner if isinstance(value.owner, Operation) else self._builder.origin
             if isinstance(type, fir.SequenceType | fir.BoxCharType):

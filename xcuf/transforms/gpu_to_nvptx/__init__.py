@@ -16,6 +16,7 @@ from xdsl.passes import ModulePass
 from xcuf.support.byte_counts import ByteCounts
 from xcuf.support.data_layout import DataLayout
 from xcuf.support.rewriting import apply_patterns
+from xcuf.support.temporaries import PlaceOnStack
 from xcuf.syntax.symbols import SymbolTables
 from xcuf.transforms.gpu_to_nvptx import (
     allocation,
@@ -33,7 +34,7 @@ from xcuf.transforms.gpu_to_nvptx.checks import RejectUnsupported
 from xcuf.transforms.gpu_to_nvptx.intrinsics import LowerNvvm
 from xcuf.transforms.gpu_to_nvptx.kernels import MakeEntry
 from xcuf.transforms.gpu_to_nvptx.linkage import AddressManagedVariable, settle_symbols
-from xcuf.transforms.gpu_to_nvptx.memory import LowerAllocation, PlaceOnStack
+from xcuf.transforms.gpu_to_nvptx.memory import LowerAllocation
 from xcuf.transforms.gpu_to_nvptx.signatures import WrapAggregates
 from xcuf.transforms.gpu_to_nvptx.target import Target
 

@@ -10,10 +10,11 @@ from xdsl.ir import SSAValue
 
 from xcuf.dialects import fir
 from xcuf.dialects.fir.type_queries import is_record_with_allocatable_member
+from xcuf.support import arrays
 from xcuf.support.arithmetic import Arithmetic, when
+from xcuf.support.arrays import Array
 from xcuf.support.builder import FirBuilder
-from xcuf.transforms.gpu_to_nvptx import arrays, assignment
-from xcuf.transforms.gpu_to_nvptx.arrays import Array
+from xcuf.transforms.gpu_to_nvptx import assignment
 from xcuf.transforms.gpu_to_nvptx.calls import (
     LIBRARY,
     TEXT,

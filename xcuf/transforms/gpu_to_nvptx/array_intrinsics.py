@@ -12,13 +12,13 @@ from xdsl.ir import SSAValue
 from xcuf.dialects import arith, fir, llvm
 from xcuf.dialects.fir.attributes import VariableFlag
 from xcuf.dialects.fir.type_queries import is_trivial
-from xcuf.support.arithmetic import Arithmetic
+from xcuf.support import arrays
+from xcuf.support.arithmetic import Arithmetic, constant_integer
+from xcuf.support.arrays import Array, Selection
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.data_layout import DataLayout
 from xcuf.support.variables import origin_of
-from xcuf.transforms.gpu_to_nvptx import arrays
-from xcuf.transforms.gpu_to_nvptx.arrays import Array, Selection
-from xcuf.transforms.gpu_to_nvptx.calls import Rule, Values, constant_integer, is_absent
+from xcuf.transforms.gpu_to_nvptx.calls import Rule, Values, is_absent
 
 _Inquiry = Callable[[FirBuilder, Array], Sequence[SSAValue]]
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import IntegerAttr, i1, i32
+from xdsl.dialects.builtin import i1, i32
 from xdsl.ir import Attribute, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 
 from xcuf.dialects import arith, fir, func, llvm
+from xcuf.support.arithmetic import constant_integer, unconverted
 from xcuf.support.builder import FirBuilder
 from xcuf.support.device_code import referenced_symbol
 from xcuf.support.runtime_calls import EntryPoint
@@ -77,19 +78,6 @@ def intrinsic(
     builder: FirBuilder, name: str, *arguments: SSAValue, result: Attribute | None = None
 ) -> Sequence[SSAValue]:
     return builder.insert(llvm.CallIntrinsicOp(f"llvm.nvvm.{name}", arguments, result)).results
-
-
-def unconverted(value: SSAValue) -> SSAValue:
-    while isinstance(value.owner, fir.ConvertOp):
-        value = value.owner.value
-    return value
-
-
-def constant_integer(value: SSAValue) -> int | None:
-    source = unconverted(value).owner
-    if isinstance(source, arith.ConstantOp) and isinstance(source.value, IntegerAttr):
-        return source.value.value.data
-    return None
 
 
 def constant_text(builder: FirBuilder, address: SSAValue, length: SSAValue) -> bytes | None:

@@ -11,6 +11,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
 from xcuf.dialects import arith, fir, math
 from xcuf.dialects.fir.type_queries import is_real
+from xcuf.support.arithmetic import unconverted
 from xcuf.support.builder import FirBuilder
 from xcuf.syntax.symbols import SymbolTables
 from xcuf.transforms.gpu_to_nvptx.calls import (
@@ -19,7 +20,6 @@ from xcuf.transforms.gpu_to_nvptx.calls import (
     Rule,
     call,
     forward_to,
-    unconverted,
 )
 
 _ELEMENTARY = [

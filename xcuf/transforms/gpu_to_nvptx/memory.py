@@ -24,38 +24,14 @@ from xdsl.rewriter import InsertPoint
 from xcuf.dialects import fir, func, llvm
 from xcuf.dialects.fir.type_queries import has_dynamic_size, unwrap_sequence
 from xcuf.support.arithmetic import Arithmetic, inside, when
+from xcuf.support.arrays import is_temporary
 from xcuf.support.builder import FirBuilder, enclosing_function
 from xcuf.support.byte_counts import ByteCounts
-from xcuf.support.variables import origin_of
+from xcuf.support.temporaries import is_dynamic
 from xcuf.syntax.symbols import SymbolTables
-from xcuf.transforms.gpu_to_nvptx.arrays import is_temporary
 from xcuf.transforms.gpu_to_nvptx.calls import LIBRARY, TEXT, call, intrinsic
 
 _BUFFER_BYTES = 256
-_LARGEST_IN_FRAME = 16384
-
-
-def _is_dynamic(op: fir.AllocaOp | fir.AllocMemOp) -> bool:
-    return bool(op.shape) or has_dynamic_size(op.in_type)
-
-
-def _is_in_frame(address: SSAValue) -> bool:
-    return isinstance(origin_of(address).base.owner, fir.AllocaOp)
-
-
-@dataclass
-class PlaceOnStack(RewritePattern):
-    symbols: SymbolTables
-    sizes: ByteCounts
-
-    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
-        if isinstance(op, fir.AllocMemOp) and is_temporary(op) and not _is_dynamic(op):
-            if self.sizes.static(op.in_type, op) <= _LARGEST_IN_FRAME:
-                builder = FirBuilder(rewriter, self.symbols, op)
-                memory = builder.convert(builder.temporary(op.in_type), op.result.type)
-                rewriter.replace(op, [], [memory])
-        elif isinstance(op, fir.FreeMemOp) and _is_in_frame(op.heapref):
-            rewriter.erase(op)
 
 
 @dataclass
@@ -73,7 +49,7 @@ class LowerAllocation(RewritePattern):
         elif isinstance(op, fir.FreeMemOp):
             _release(FirBuilder(rewriter, self.symbols, op), op.heapref)
             rewriter.erase(op)
-        elif isinstance(op, fir.AllocMemOp) or (isinstance(op, fir.AllocaOp) and _is_dynamic(op)):
+        elif isinstance(op, fir.AllocMemOp) or (isinstance(op, fir.AllocaOp) and is_dynamic(op)):
             builder = FirBuilder(rewriter, self.symbols, op)
             size = self._size(builder, op)
             if isinstance(op, fir.AllocaOp):

@@ -15,20 +15,19 @@ from xdsl.ir import Attribute, SSAValue
 from xcuf.dialects import fir
 from xcuf.dialects.fir.attributes import FortranInlineAttr, InlineFlag
 from xcuf.dialects.fir.type_queries import is_real
-from xcuf.support import runtime_calls
+from xcuf.support import arrays, runtime_calls
+from xcuf.support.arithmetic import constant_integer
+from xcuf.support.arrays import Array
 from xcuf.support.builder import INDEX, FirBuilder, enclosing_function, literal_name
 from xcuf.syntax.attributes import dense_integers
 from xcuf.syntax.diagnostics import error_at
 from xcuf.syntax.lexer import bytes_string
-from xcuf.transforms.gpu_to_nvptx import arrays
-from xcuf.transforms.gpu_to_nvptx.arrays import Array
 from xcuf.transforms.gpu_to_nvptx.calls import (
     LIBRARY,
     TEXT,
     Rule,
     Values,
     call,
-    constant_integer,
     constant_text,
     widen_flag,
 )

@@ -15,10 +15,10 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xcuf.dialects import arith, fir
 from xcuf.dialects import math as math_ops
 from xcuf.dialects.fir.type_queries import is_integer, is_real, is_trivial
+from xcuf.support import arrays
 from xcuf.support.arithmetic import Arithmetic, when
+from xcuf.support.arrays import Array, Selection
 from xcuf.support.builder import FirBuilder
-from xcuf.transforms.gpu_to_nvptx import arrays
-from xcuf.transforms.gpu_to_nvptx.arrays import Array, Selection
 from xcuf.transforms.gpu_to_nvptx.calls import Rule, Values, is_absent
 
 _Combine = Callable[[SSAValue, SSAValue], Operation]

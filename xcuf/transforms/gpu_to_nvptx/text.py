@@ -8,10 +8,10 @@ from functools import partial
 from xdsl.ir import SSAValue
 
 from xcuf.dialects import arith, fir
+from xcuf.support import arrays
 from xcuf.support.arithmetic import Arithmetic
+from xcuf.support.arrays import Array
 from xcuf.support.builder import INDEX, FirBuilder
-from xcuf.transforms.gpu_to_nvptx import arrays
-from xcuf.transforms.gpu_to_nvptx.arrays import Array
 from xcuf.transforms.gpu_to_nvptx.calls import LIBRARY, TEXT, Rule, call, forward_to
 
 _ANY_LENGTH = fir.CharacterType(1, None)

@@ -20,9 +20,9 @@ from xcuf.dialects.fir.type_queries import (
     is_trivial,
     unwrap_ref,
 )
-from xcuf.support.arithmetic import Arithmetic, inside, when
+from xcuf.support.arithmetic import Arithmetic, constant_integer, inside, when
 from xcuf.support.builder import INDEX, FirBuilder
-from xcuf.transforms.gpu_to_nvptx.calls import LIBRARY, TEXT, call, constant_integer
+from xcuf.support.runtime_calls import GPU_ASSIGN_TEXT
 
 TEMPORARY = ".tmp"
 """How Flang's names begin for memory that does not outlive its statement."""
@@ -222,9 +222,8 @@ def copy_element(
     if is_trivial(type):
         builder.store(builder.convert(builder.load(origin), type), destination)
     elif isinstance(type, fir.CharacterType):
-        to = builder.convert(destination, TEXT), target[0].element_bytes(builder)
-        given = builder.convert(origin, TEXT), source[0].element_bytes(builder)
-        call(builder, f"{LIBRARY}assign_text", *to, *given)
+        length, given = (array.element_bytes(builder) for array, _ in (target, source))
+        builder.call_runtime(GPU_ASSIGN_TEXT, destination, length, origin, given)
     else:
         builder.insert(fir.CopyOp(origin, destination))
 
