@@ -1,7 +1,7 @@
 """`cpu-loop-form`: runs the threads of a block as loops, which LLVM vectorises.
 
-`_loop_form` lists the steps. They work on a copy of the kernel, so one that finds an obstacle can
-leave the kernel as it was, for `cpu-thread-form`.
+`_prepare` and `_loop_form` list the steps. They work on a copy of the kernel, so one that finds an
+obstacle can leave the kernel as it was, for `cpu-thread-form`.
 """
 
 from __future__ import annotations
@@ -35,6 +35,7 @@ from xcuf.support.rewriting import apply_patterns, walk
 from xcuf.support.variables import derives_address
 from xcuf.syntax.diagnostics import position_of_op
 from xcuf.syntax.symbols import SymbolTables
+from xcuf.transforms.cpu_loop_form.accesses import streams
 from xcuf.transforms.cpu_loop_form.array_syntax import inline_array_syntax
 from xcuf.transforms.cpu_loop_form.barriers import split_at_barriers
 from xcuf.transforms.cpu_loop_form.counted_loops import RaiseWhileLoop
@@ -45,7 +46,14 @@ from xcuf.transforms.cpu_loop_form.inline import Inliner
 from xcuf.transforms.cpu_loop_form.kernel_loops import allow_any_order
 from xcuf.transforms.cpu_loop_form.obstacles import GEOMETRY, check_nesting
 from xcuf.transforms.cpu_loop_form.promote import promote
-from xcuf.transforms.cpu_loop_form.regions import NeedsFibers, at_end, hoist_allocas, replace
+from xcuf.transforms.cpu_loop_form.regions import (
+    NeedsFibers,
+    at_end,
+    before,
+    hoist_allocas,
+    replace,
+    terminator,
+)
 from xcuf.transforms.cpu_loop_form.rows import reshape_row
 from xcuf.transforms.cpu_loop_form.simplify import simplify
 from xcuf.transforms.cpu_loop_form.small_arrays import split_small_arrays
@@ -57,15 +65,14 @@ FIBERS_ATTR = "xcuf.fibers"
 """On a kernel that has no loop form, the reason."""
 
 
-def _loop_form(
+def _prepare(
     builder: FirBuilder, inliner: Inliner, kernel: func.FuncOp, parameters: Sequence[Parameter]
 ) -> Block:
-    """The body of a function that runs one block of `kernel`."""
-    is_one_thread = KERNEL_LOOP_ATTR in kernel.attributes
+    """The kernel's code, without the calls, branches and variables that hide its shape."""
     function = inliner.flatten(kernel)
     thread = function.body.block
     _copy_values(builder, thread, parameters)
-    _gather_registers(builder, function, is_one_thread)
+    _gather_registers(builder, function, KERNEL_LOOP_ATTR in kernel.attributes)
     allow_any_order(function)
     builder.insert(function)  # New ops look for symbols and sizes in the module around them.
     apply_patterns(function, VoteByBallot(builder.symbols))
@@ -78,18 +85,32 @@ def _loop_form(
         simplify(builder, function)
     apply_patterns(function, RaiseWhileLoop(builder))
     check_nesting(function)
+    return function.body.detach_block(thread)
 
-    if is_one_thread and not any(map(is_collective, walk(function))):
-        for type in EXTRA_INPUTS:
-            thread.insert_arg(type, len(thread.args))
-        return function.body.detach_block(thread)
+
+def _one_thread(builder: FirBuilder, thread: Block) -> Block:
+    """The loop form of a kernel loop, whose blocks have one thread."""
+    for type in EXTRA_INPUTS:
+        thread.insert_arg(type, len(thread.args))
+    assert thread.first_op is not None
+    storage = Storage(builder, thread, scratch=thread.args[-1])
+    for tally in gather_updates(before(builder, thread.first_op), storage, thread):
+        tally.flush(before(builder, terminator(thread)))
+    return thread
+
+
+def _loop_form(builder: FirBuilder, kernel: func.FuncOp, thread: Block, by_rows: bool) -> Block:
+    """The body of a function that runs one block of `kernel`, or one row of a block."""
+    waits = any(is_collective(inner) for op in thread.ops for inner in walk(op))
+    if KERNEL_LOOP_ATTR in kernel.attributes and not waits:
+        return _one_thread(builder, thread)
 
     block = Block(arg_types=[*(argument.type for argument in thread.args), *EXTRA_INPUTS])
     for old, new in zip(thread.args, block.args, strict=False):
         old.replace_all_uses_with(new)
     builder, storage = at_end(builder, block), Storage(builder, block, scratch=block.args[-1])
     tallies = gather_updates(builder, storage, thread)
-    for row in split_at_barriers(builder, storage, thread):
+    for row in split_at_barriers(builder, storage, thread, "x" if by_rows else "xyz"):
         for loop in reshape_row(builder, storage, row):
             mark_parallel(loop, storage.slots)
     for tally in tallies:
@@ -169,11 +190,13 @@ class CpuLoopFormPass(ModulePass):
             builder = FirBuilder(Builder(InsertPoint.before(kernel)), symbols, kernel)
             parameters = parameters_of(kernel, kernel)
             try:
-                block = _loop_form(builder, inliner, kernel, parameters)
+                thread = _prepare(builder, inliner, kernel, parameters)
+                by_rows = streams(thread)
+                block = _loop_form(builder, kernel, thread, by_rows)
             except NeedsFibers as obstacle:
                 position = position_of_op(obstacle.op)
                 line = f" (line {position.line})" if position else ""
                 kernel.attributes[FIBERS_ATTR] = StringAttr(f"{obstacle}{line}")
             else:
                 _install(kernel, block)
-                add_entry(builder, kernel, parameters)
+                add_entry(builder, kernel, parameters, by_rows)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import i1, i8, i32, i64
+from xdsl.dialects.builtin import i8, i32, i64
 from xdsl.ir import Block, Operation, SSAValue
 
 from xcuf.dialects import arith, fir, llvm, nvvm
@@ -35,6 +35,7 @@ from xcuf.transforms.cpu_loop_form.effects import (
     is_collective,
     names_its_lanes,
 )
+from xcuf.transforms.cpu_loop_form.ranges import Range
 from xcuf.transforms.cpu_loop_form.regions import (
     STRUCTURED,
     NeedsFibers,
@@ -56,6 +57,8 @@ _COUNTED = {Reduction.AND: "eq", Reduction.OR: "ne", Reduction.POPC: "ne"}
 class _Test(NamedTuple):
     condition: SSAValue
     holds: bool
+    span: Range | None = None
+    """Of the values of x at which any thread passes this test and those before it."""
 
 
 _Tests = tuple[_Test, ...]
@@ -119,17 +122,24 @@ class _Lifting:
 
 class _Split(Distribution[_Tests]):
     def __init__(
-        self, storage: Storage, uniformity: Uniformity, lifted: set[Operation], builder: FirBuilder
+        self,
+        storage: Storage,
+        uniformity: Uniformity,
+        lifted: set[Operation],
+        builder: FirBuilder,
+        axes: str,
     ) -> None:
         super().__init__(storage, uniformity, lifted)
         math = Arithmetic(builder)
-        extents = [builder.value(nvvm.read_register(f"ntid.{axis}")) for axis in "xyz"]
+        extents = [builder.value(nvvm.read_register(f"ntid.{axis}")) for axis in axes]
+        extents += [builder.integer(1, i32)] * (3 - len(axes))
         self.height = extents[1]
         self.width, height, depth = (builder.convert(extent, INDEX) for extent in extents)
         rows = math.multiply(height, depth)
         self.threads = storage.threads = math.multiply(rows, self.width)
         self.row_bounds = (builder.integer(0), math.subtract(rows, 1), builder.integer(1))
         self.zero = builder.integer(0, i32)
+        self._x: dict[Segment, SSAValue] = {}
         self.row_loops: list[fir.DoLoopOp] = []
 
     def start_segment(self, place: Place[_Tests]) -> Segment:
@@ -137,7 +147,8 @@ class _Split(Distribution[_Tests]):
         (row, y, z), builder = rows.body.args, at_end(place.builder, rows.body)
         math = Arithmetic(builder)
         first = math.multiply(row, self.width)
-        loop = row_loop(builder, self.row_bounds[0], self.width)
+        spans = [test.span for test in place.threads if test.span]
+        loop = row_loop(builder, *(spans[-1] if spans else (self.row_bounds[0], self.width)))
         self.row_loops.append(loop.op)
         wraps = math.compare("eq", next_y := math.add(y, 1), self.height)
         builder.insert(
@@ -149,7 +160,8 @@ class _Split(Distribution[_Tests]):
         values = {seed: indices[_register(seed)] for seed in self.uniformity.seeds}
         position = Arithmetic(loop.builder).add(first, loop.position)
         segment = Segment(rows, loop.builder, position, values)
-        for condition, holds in place.threads:
+        self._x[segment] = loop.x
+        for condition, holds, _ in place.threads:
             passes = self.fetch(segment, condition)
             passes = passes if holds else negate(segment.builder, passes)
             segment.builder = branch(segment.builder, passes)[0]
@@ -157,11 +169,20 @@ class _Split(Distribution[_Tests]):
 
     def narrow(self, place: Place[_Tests], op: fir.IfOp, holds: bool) -> tuple[FirBuilder, _Tests]:
         builder, threads = place.builder, (*place.threads, _Test(op.condition, holds))
-        found = self.storage.variable(i1)
-        builder.store(builder.value(arith.ConstantOp.boolean(False)), found)
-        each = self.segment(Place(builder, threads)).builder
-        each.store(each.value(arith.ConstantOp.boolean(True)), found)
-        return when(builder, builder.load(found)), threads
+        first, last = self.storage.variable(i32), self.storage.variable(i32)
+        builder.store(builder.convert(self.width, i32), first)
+        builder.store(builder.integer(-1, i32), last)
+        segment = self.segment(Place(builder, threads))
+        math, x = Arithmetic(each := segment.builder), self._x[segment]
+        each.store(math.maximum(each.load(last), x), last)
+        # Most threads reach a barrier, but a warp function is often for one warp only.
+        if is_narrow := not any(walk(op, BARRIERS)):
+            each.store(math.minimum(each.load(first), x), first)
+        start, end = (builder.convert(builder.load(bound), INDEX) for bound in (first, last))
+        span = Range(start, Arithmetic(builder).add(end, 1))
+        if is_narrow:
+            threads = (*place.threads, _Test(op.condition, holds, span))
+        return when(builder, Arithmetic(builder).compare("sgt", span.end, 0)), threads
 
     def emit_collective(self, place: Place[_Tests], op: Operation) -> None:
         builder = place.builder
@@ -225,15 +246,16 @@ def _register(value: SSAValue) -> str:
 
 
 def split_at_barriers(
-    builder: FirBuilder, storage: Storage, thread: Block
+    builder: FirBuilder, storage: Storage, thread: Block, axes: str
 ) -> Sequence[fir.DoLoopOp]:
-    """Emits a block's code at `builder`, from that of one `thread`. Gives the loops over x."""
+    """Emits the code for the threads along `axes`, from that of one. Gives the loops over x."""
     registers = (op for op in thread.ops if isinstance(op, nvvm.SpecialRegisterOp))
     seeds = dict[SSAValue, None]()
-    seeds.update((op.result, None) for op in registers if op.register.startswith("tid."))
+    varying = [f"tid.{axis}" for axis in axes]
+    seeds.update((op.result, None) for op in registers if op.register in varying)
     lifted: set[Operation] = set()
     _Lifting(builder, Uniformity(thread, seeds), lifted).visit(thread, is_last=True)
-    split = _Split(storage, Uniformity(thread, seeds), lifted, builder)
+    split = _Split(storage, Uniformity(thread, seeds), lifted, builder, axes)
     split.run(Place(builder, ()), thread)
     storage.keep_slots()
     return split.row_loops

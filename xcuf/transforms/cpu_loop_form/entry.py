@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import DenseArrayBase, i32, i64
 from xdsl.ir import SSAValue
 
-from xcuf.dialects import arith, fir, func, llvm
+from xcuf.dialects import fir, func, llvm
 from xcuf.dialects.fir.attributes import FortranInlineAttr, InlineFlag
 from xcuf.dialects.fir.type_queries import box_rank, fortran_element_type, is_trivial
 from xcuf.support import cpu_abi
-from xcuf.support.arithmetic import Arithmetic
+from xcuf.support.arithmetic import Arithmetic, inside
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.data_layout import DataLayout
 from xcuf.support.device_module import make_internal
@@ -25,26 +25,32 @@ EXTRA_INPUTS = (*[i32] * len(GEOMETRY), llvm.PTR)
 """After its own arguments, the kernel takes the registers in `GEOMETRY` and the scratch memory."""
 
 
-def _position(builder: FirBuilder, number: SSAValue, grid: Sequence[SSAValue]) -> list[SSAValue]:
-    position: list[SSAValue] = []
-    for extent in grid:
-        extent = builder.convert(extent, i64)
-        position.append(builder.convert(builder.value(arith.RemUIOp(number, extent)), i32))
-        number = builder.value(arith.DivUIOp(number, extent))
-    return position
+def _count(
+    builder: FirBuilder, first: SSAValue | int, last: SSAValue
+) -> tuple[FirBuilder, SSAValue]:
+    """A builder for the body of a loop, and its counter in the type of `last`."""
+    start = builder.integer(first) if isinstance(first, int) else builder.convert(first, INDEX)
+    loop = builder.insert(fir.DoLoopOp(start, builder.convert(last, INDEX), builder.integer(1)))
+    body = inside(builder, loop.region)
+    return body, body.convert(loop.induction_variable, last.type)
 
 
-def _next(
-    math: Arithmetic, position: Sequence[SSAValue], grid: Sequence[SSAValue]
-) -> list[SSAValue]:
-    following: list[SSAValue] = []
-    carry = math.builder.integer(1, i32)
-    for index, extent in zip(position, grid, strict=True):
-        index = math.add(index, carry)
-        wraps = math.compare("eq", index, extent)
-        following.append(math.select(wraps, 0, index))
-        carry = math.builder.value(arith.ExtUIOp(wraps, i32))
-    return following
+def _each_block(
+    builder: FirBuilder, first: SSAValue, end: SSAValue, extents: Sequence[SSAValue], by_rows: bool
+) -> tuple[FirBuilder, list[SSAValue], list[SSAValue]]:
+    """Loops over the blocks with these numbers. Gives a block's position, and a row's y and z."""
+    math, (width, height) = Arithmetic(builder), (builder.convert(n, i64) for n in extents[:2])
+    last, row = math.subtract(end, 1), [builder.integer(0, i32)] * 2
+    builder, line = _count(builder, math.divide(first, width), math.divide(last, width))
+    math = Arithmetic(builder)
+    start, z = math.multiply(line, width), math.divide(line, height)
+    y = math.subtract(line, math.multiply(z, height))
+    left = math.maximum(math.subtract(first, start), 0)
+    right = math.minimum(math.subtract(last, start), math.subtract(width, 1))
+    for axis in (1, 0) if by_rows else ():
+        builder, row[axis] = _count(builder, 0, Arithmetic(builder).subtract(extents[4 + axis], 1))
+    builder, x = _count(builder, left, right)
+    return builder, [builder.convert(each, i32) for each in (x, y, z)], row
 
 
 def _may_be_strided(parameter: Parameter) -> bool:
@@ -60,7 +66,9 @@ def _has_unit_stride(builder: FirBuilder, box: SSAValue) -> SSAValue:
     return Arithmetic(builder).compare("eq", stride, size)
 
 
-def add_entry(builder: FirBuilder, kernel: func.FuncOp, parameters: Sequence[Parameter]) -> None:
+def add_entry(
+    builder: FirBuilder, kernel: func.FuncOp, parameters: Sequence[Parameter], by_rows: bool
+) -> None:
     name = kernel.sym_name.data
     inputs = [llvm.PTR, llvm.PTR, i64, i64, llvm.PTR, llvm.PTR]
     entry = builder.add_symbol(func.FuncOp(cpu_abi.LOOP_ENTRY.format(name), (inputs, [])))
@@ -72,15 +80,11 @@ def add_entry(builder: FirBuilder, kernel: func.FuncOp, parameters: Sequence[Par
     extents = [builder.value(llvm.LoadOp(field, i32)) for field in fields]
 
     def run_blocks(builder: FirBuilder, width: SSAValue, is_special: bool) -> None:
-        grid, last = extents[:3], Arithmetic(builder).subtract(end, 1)
-        lower, upper = (builder.convert(bound, INDEX) for bound in (first, last))
-        loop = fir.DoLoopOp(lower, upper, builder.integer(1), _position(builder, first, grid))
-        body, position = at_end(builder, builder.insert(loop).body), loop.body.args[1:]
-        given = [*arguments, *position, *grid, width, *extents[4:], scratch]
+        body, position, row = _each_block(builder, first, end, extents, by_rows)
+        given = [*arguments, *position, *extents[:3], width, *extents[4:], *row, scratch]
         call = cpu_abi.call_kernel(body, kernel, given)
         if is_special:
             call.inline_attr = _INLINE
-        body.insert(fir.ResultOp(*_next(Arithmetic(body), position, grid)))
 
     # LLVM makes use of each test in the copy of the kernel that is inlined under it.
     usual, pairs = builder, zip(parameters, arguments, strict=True)
@@ -92,5 +96,5 @@ def add_entry(builder: FirBuilder, kernel: func.FuncOp, parameters: Sequence[Par
         width = usual.integer(int(number), i32)
         special, usual = branch(usual, Arithmetic(usual).compare("eq", extents[3], width))
         run_blocks(special, width, True)
-    run_blocks(usual, extents[3], bool(tests))
+    run_blocks(usual, extents[3], bool(tests) or by_rows)
     builder.insert(func.ReturnOp())

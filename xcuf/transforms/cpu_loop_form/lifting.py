@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from enum import Enum, auto
-
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from xcuf.dialects import fir
 from xcuf.support.arithmetic import Arithmetic
 from xcuf.support.builder import FirBuilder
 from xcuf.support.rewriting import walk
-from xcuf.support.variables import origin_of
+from xcuf.transforms.cpu_loop_form.accesses import Access, accesses
 from xcuf.transforms.cpu_loop_form.counted_loops import increment
 from xcuf.transforms.cpu_loop_form.distribute import has_uniform_result
 from xcuf.transforms.cpu_loop_form.effects import Effect, Writes, effect, own_effect
@@ -36,15 +33,6 @@ from xcuf.transforms.cpu_loop_form.regions import (
 from xcuf.transforms.cpu_loop_form.simplify import swap_branches
 from xcuf.transforms.cpu_loop_form.storage import TALLY_ATTR
 from xcuf.transforms.cpu_loop_form.uniformity import Uniformity
-
-
-class _Access(Enum):
-    """What the threads of a row touch in one load or store."""
-
-    SAME = auto()
-    ADJACENT = auto()
-    SCATTERED = auto()
-    LOCAL = auto()
 
 
 class Lifting:
@@ -86,7 +74,7 @@ class Lifting:
             return False
         # A local array that several loops use would need a copy for each thread.
         others = (each for each in statements(op.parent) if each is not op)
-        return not any(self._accesses(each)[_Access.LOCAL] for each in others)
+        return not any(accesses(self.uniformity, each)[Access.LOCAL] for each in others)
 
     def _lift_loop(self, op: Operation) -> Operation | None:
         assert isinstance(op, fir.LoopOp)
@@ -103,38 +91,16 @@ class Lifting:
 
     def _gains(self, loop: fir.LoopOp, is_uniform: bool) -> bool:
         """Whether the row is better off running each iteration together."""
-        accesses = self._accesses(loop)
-        if is_short(loop) or accesses[_Access.LOCAL]:
+        found = accesses(self.uniformity, loop)
+        if is_short(loop) or found[Access.LOCAL]:
             return False
-        if accesses[_Access.ADJACENT] or accesses[_Access.SCATTERED]:
-            return accesses[_Access.ADJACENT] >= accesses[_Access.SCATTERED]
+        if found[Access.ADJACENT] or found[Access.SCATTERED]:
+            return found[Access.ADJACENT] >= found[Access.SCATTERED]
         # Without memory traffic, only vector instructions are to be had.
         loops = walk(loop, fir.LoopOp)
         is_regular = is_uniform and all(map(self.uniformity.has_uniform_control, loops))
         writes = (op for op in walk(loop) if own_effect(op) > Effect.READ)
         return is_regular and all(map(_is_tally, writes))
-
-    def _accesses(self, op: Operation) -> Counter[_Access]:
-        found = Counter(self._access(each.memref) for each in walk(op, (fir.LoadOp, fir.StoreOp)))
-        for call in walk(op, fir.CallOp):
-            found[_Access.LOCAL] += any(self._is_local(argument) for argument in call.operands)
-        return found
-
-    def _is_local(self, address: SSAValue) -> bool:
-        base = origin_of(address).base
-        return isinstance(base.owner, fir.AllocaOp) and not self.uniformity.is_uniform(base)
-
-    def _access(self, address: SSAValue) -> _Access:
-        if self.uniformity.is_uniform(address):
-            return _Access.SAME
-        if self._is_local(address):
-            return _Access.LOCAL
-        path = origin_of(address).path
-        op = next((each for each in path if not self.uniformity.is_uniform(*each.results)), None)
-        indices = op.indices if isinstance(op, fir.ArrayCoorOp | fir.CoordinateOp) else ()
-        strides = [self.uniformity.stride(i) for i in indices if not isinstance(i, int)]
-        is_adjacent = strides[:1] in ([1], [-1]) and all(stride == 0 for stride in strides[1:])
-        return _Access.ADJACENT if is_adjacent else _Access.SCATTERED
 
     def _count_together(self, op: fir.DoLoopOp, is_uniform: bool) -> fir.DoLoopOp:
         """Makes the loop count from 0, as often as any thread needs it to.

@@ -20,10 +20,13 @@ from xcuf.transforms.cpu_loop_form.effects import (
 )
 from xcuf.transforms.cpu_loop_form.regions import STRUCTURED, NeedsFibers
 
-GEOMETRY = tuple(f"{vector}.{axis}" for vector in ("ctaid", "nctaid", "ntid") for axis in "xyz")
-"""The registers that are the same for a whole block."""
+GEOMETRY = (
+    *(f"{vector}.{axis}" for vector in ("ctaid", "nctaid", "ntid") for axis in "xyz"),
+    *("tid.y", "tid.z"),
+)
+"""The registers that the loop form is given. The last two serve only if it runs a single row."""
 
-_REGISTERS = (*GEOMETRY, "tid.x", "tid.y", "tid.z", "warpsize", *CLOCKS)
+_REGISTERS = (*GEOMETRY, "tid.x", "warpsize", *CLOCKS)
 _VOTES = (VoteKind.ALL, VoteKind.ANY, VoteKind.BALLOT)
 _WARP_FUNCTIONS = (
     *(cpu_abi.SHUFFLE_PREFIX, "xcuf_ballot", "xcuf_vote_ballot"),

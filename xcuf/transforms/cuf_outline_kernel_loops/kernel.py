@@ -18,7 +18,7 @@ from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 
 from xcuf.dialects import arith, cf, cuf, fir, func, nvvm
-from xcuf.support.arithmetic import Arithmetic, inside, when
+from xcuf.support.arithmetic import Arithmetic, constant_integer, inside, when
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.device_code import KERNEL_LOOP_ATTR
 from xcuf.syntax.functions import attrs_array
@@ -216,7 +216,11 @@ def build_kernel(
     builder = inside(builder, builder.add_symbol(kernel).body)
 
     arguments = iter(kernel.body.block.args)
-    controls = [list(islice(arguments, 3)) for _ in range(plan.depth)]
+    controls = [list[SSAValue](islice(arguments, 3)) for _ in range(plan.depth)]
+    for control, step in zip(controls, plan.loop.step, strict=True):
+        # LLVM vectorises only where it knows that subscripts are consecutive.
+        if (known := constant_integer(step)) is not None:
+            control[1] = builder.integer(known)
     received = [
         capture.receive(builder, list(islice(arguments, len(sent))))
         for capture, sent in zip(plan.captures, launch.captures, strict=True)
