@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: example test lint docs benchmarks clean
+.PHONY: example test lint docs benchmarks gpu-folder clean
 
 example: .venv/.installed
 	$(BIN)/xcuf-opt --cuf-lower examples/scale.fir
@@ -23,6 +23,9 @@ docs: .venv/.installed
 
 benchmarks: .venv/.installed
 	$(BIN)/python benchmarks/run.py
+
+gpu-folder: .venv/.installed
+	PATH="$(CURDIR)/$(BIN):$$PATH" PYTHONPATH=tests $(BIN)/python tests/gpu/build_folder.py build/gpu
 
 clean:
 	rm -rf .venv build dist *.egg-info

@@ -21,15 +21,15 @@ def build_seconds(command: list[str | Path], folder: str) -> float:
     return time.perf_counter() - start
 
 
-def run(program: Path, device: str = "cpu") -> tuple[float, float]:
+def run(program: Path) -> tuple[float, float]:
     """The checksum and the seconds that the program prints."""
-    words = subprocess.check_output([program], env=os.environ | {"XCUF_DEVICE": device}).split()
+    words = subprocess.check_output([program], env=os.environ | {"XCUF_DEVICE": "cpu"}).split()
     return float(words[1]), float(words[3])
 
 
-def run_time_ratio(ours: Path, theirs: Path, device: str = "cpu") -> float:
+def run_time_ratio(ours: Path, theirs: Path) -> float:
     """The median over pairs of runs, so that a drift in the machine's speed cancels."""
-    pairs = [(run(ours, device), run(theirs)) for _ in range(RUNS)]
+    pairs = [(run(ours), run(theirs)) for _ in range(RUNS)]
     if not all(math.isclose(a[0], b[0], rel_tol=1e-4) for a, b in pairs):
         raise SystemExit(f"{ours.name}: the twins' checksums differ")
     return statistics.median(a[1] / b[1] for a, b in pairs)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import ir
 import kernels
+import resources
 
-SUITES = {"ir": "IR handling", "kernels": "Kernels on the CPU"}
+SUITES = {"ir": "IR handling", "kernels": "Kernels on the CPU", "gpu": "GPU code"}
 
 
 def main() -> None:
@@ -24,6 +25,9 @@ def main() -> None:
     os.environ["PATH"] = os.pathsep.join([*tools, os.environ["PATH"]])
 
     for suite in [arguments.only] if arguments.only else SUITES:
+        if suite == "gpu":
+            print(resources.table() if shutil.which("nvcc") else "GPU code: nvcc was not found")
+            continue
         figures = ir.measure() if suite == "ir" else kernels.measure(arguments.programs)
         print(f"| {SUITES[suite]} | Ratio | Target |\n|---|---|---|")
         for name, ratio, target in figures:

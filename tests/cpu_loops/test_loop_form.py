@@ -35,7 +35,7 @@ def test_random_kernels(first, tmp_path):
 @pytest.mark.parametrize(
     ("statement", "reason"),
     [
-        ("a(1) = flag", "it accesses VOLATILE memory"),
+        ("do while (flag == 0); end do", "reads VOLATILE memory may wait for a thread"),
         ("do while (atomicCAS(a(1), 0, 1) /= 0); end do", "may wait for a thread"),
         ("call elsewhere()", "it calls 'elsewhere', which is in another file"),
     ],

@@ -18,6 +18,7 @@ from xcuf.transforms.cpu_lower_intrinsics import CpuLowerIntrinsicsPass
 from xcuf.transforms.cpu_order_print import CpuOrderPrintPass
 from xcuf.transforms.cpu_shared_memory import CpuSharedMemoryPass
 from xcuf.transforms.cpu_thread_form import CpuThreadFormPass
+from xcuf.transforms.cpu_warp_in_step import CpuWarpInStepPass
 from xcuf.transforms.lower_cache_hints import LowerCacheHintsPass
 from xcuf.transforms.lower_registration import LowerRegistrationPass
 from xcuf.transforms.strip_cuda import StripCudaPass
@@ -91,6 +92,7 @@ class Cpu(BackEnd):
         has_loops = self.level > 0 and not self.toolchain.options.fibers
         return [
             LowerCacheHintsPass(),
+            CpuWarpInStepPass(),
             *[CpuLoopFormPass()] * has_loops,
             CpuThreadFormPass(),
             CpuSharedMemoryPass(),

@@ -16,7 +16,7 @@ from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 from xdsl.rewriter import InsertPoint
 
-from xcuf.dialects import cuf, fir, func, llvm
+from xcuf.dialects import fir, func, llvm
 from xcuf.dialects.fir.type_queries import is_volatile
 from xcuf.support import cpu_abi
 from xcuf.support.builder import FirBuilder
@@ -104,27 +104,6 @@ class YieldWhilePolling(RewritePattern):
         return any(_polls(op) or referenced_symbol(op) in self.polling_functions for op in ops)
 
 
-@dataclass
-class KeepWarpInStep(RewritePattern):
-    """Older code shares data within a warp through VOLATILE shared memory, without `syncwarp`.
-
-    All lanes have read before any of them writes, and all have written before any goes on.
-    """
-
-    symbols: SymbolTables
-
-    @op_type_rewrite_pattern
-    def match_and_rewrite(self, op: fir.StoreOp, rewriter: PatternRewriter, /) -> None:
-        if not is_volatile(op.memref.type):
-            return
-        origin = origin_of(op.memref)
-        is_dummy = isinstance(origin.base.owner, Block)
-        if is_dummy or any(cuf.data_kind(each) is cuf.DataKind.SHARED for each in origin.path):
-            builder = FirBuilder(rewriter, self.symbols, op)
-            for point in (InsertPoint.before(op), InsertPoint.after(op)):
-                builder.at(point).call_runtime(cpu_abi.SYNCWARP, cpu_abi.ACTIVE_LANES)
-
-
 @dataclass(frozen=True)
 class CpuThreadFormPass(ModulePass):
     name = "cpu-thread-form"
@@ -132,5 +111,5 @@ class CpuThreadFormPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = SymbolTables()
         polling = callers_of(op, _polls)
-        apply_patterns(op, KeepWarpInStep(symbols), YieldWhilePolling(symbols, polling))
+        apply_patterns(op, YieldWhilePolling(symbols, polling))
         apply_patterns(op, AddThreadEntry(symbols))

@@ -59,7 +59,7 @@ from xcuf.transforms.cpu_loop_form.simplify import simplify
 from xcuf.transforms.cpu_loop_form.small_arrays import split_small_arrays
 from xcuf.transforms.cpu_loop_form.storage import Storage
 from xcuf.transforms.cpu_loop_form.tallies import gather_updates
-from xcuf.transforms.cpu_loop_form.warps import VoteByBallot
+from xcuf.transforms.cpu_loop_form.warps import VoteByBallot, forget_volatility
 
 FIBERS_ATTR = "xcuf.fibers"
 """On a kernel that has no loop form, the reason."""
@@ -85,6 +85,7 @@ def _prepare(
         simplify(builder, function)
     apply_patterns(function, RaiseWhileLoop(builder))
     check_nesting(function)
+    forget_volatility(builder, function)
     return function.body.detach_block(thread)
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 
-from xcuf.dialects import fir
+from xcuf.dialects import arith, fir
 from xcuf.dialects.fir.type_queries import (
     fortran_element_type,
     is_allocatable,
@@ -19,6 +20,7 @@ from xcuf.dialects.fir.type_queries import (
 from xcuf.support import arrays, runtime_calls
 from xcuf.support.arithmetic import Arithmetic
 from xcuf.support.array_assignment import assign
+from xcuf.support.array_reductions import combine_all, extreme
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.byte_counts import ByteCounts
 from xcuf.support.device_code import referenced_symbol
@@ -55,6 +57,25 @@ class InlineAssignment(RewritePattern):
         rewriter.erase(store)
         assign(True, FirBuilder(rewriter, self.symbols, op), op)
         rewriter.erase(op)
+
+
+@dataclass
+class InlineReduction(RewritePattern):
+    """A kernel that uses `cudafor` gets that module's SUM, MAXVAL and MINVAL of its own arrays."""
+
+    symbols: SymbolTables
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
+        found = re.fullmatch(r"xcuf_(sum|maxval|minval)_[if]\d+", referenced_symbol(op) or "")
+        builder = found and FirBuilder(rewriter, self.symbols, op)
+        if found and builder and (array := arrays.Array.of(builder, op.operands[0])):
+            data, sums = arrays.Selection(array), (arith.AddiOp, arith.AddfOp)
+            if found[1] == "sum":
+                result = combine_all(builder, data, 0, sums, array.element_type)
+            else:
+                result = extreme(found[1] == "maxval", builder, data)
+            rewriter.replace(op, [], [result])
 
 
 def _lower_bounds(builder: FirBuilder, shape: SSAValue | None, rank: int) -> list[SSAValue] | None:
@@ -116,6 +137,6 @@ class SubscriptTheArray(RewritePattern):
 
 def inline_array_syntax(builder: FirBuilder, function: Operation) -> None:
     symbols = builder.symbols
-    apply_patterns(function, InlineAssignment(symbols))
+    apply_patterns(function, InlineAssignment(symbols), InlineReduction(symbols))
     on_stack = PlaceOnStack(symbols, ByteCounts(builder.module))
     apply_patterns(function, on_stack, SubscriptTheArray(symbols), until_stable=True)

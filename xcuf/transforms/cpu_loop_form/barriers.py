@@ -116,7 +116,7 @@ class _Lifting:
             if not _has_barrier(op.then_region.block):
                 return swap_branches(self.builder, op)
         first = next(filter(is_collective, walk(op)))
-        what = "barrier" if isinstance(first, BARRIERS) else "warp function"
+        what = "barrier" if isinstance(first, BARRIERS) else "warp function or a VOLATILE store"
         raise NeedsFibers(first, f"its threads may not all reach a {what} together")
 
 
@@ -186,7 +186,7 @@ class _Split(Distribution[_Tests]):
 
     def emit_collective(self, place: Place[_Tests], op: Operation) -> None:
         builder = place.builder
-        if isinstance(op, fir.CallOp):
+        if isinstance(op, fir.CallOp) and op.results:
             return self._exchange(place, op)
         if isinstance(op, nvvm.BarrierOp) and op.reduction and op.predicate and op.result:
             self.shared[op.result] = self._vote(place, op.reduction.data, op.predicate)

@@ -316,4 +316,5 @@ class Distribution(ABC, Generic[Threads]):
 
 def has_uniform_result(uniformity: Uniformity, op: Operation) -> bool:
     """Such an op must be lifted, unless it runs once anyway, for that result to be shared."""
-    return any(map(uniformity.is_uniform, op.results)) and not uniformity.runs_once(op)
+    used = (result for result in op.results if result.uses)
+    return any(map(uniformity.is_uniform, used)) and not uniformity.runs_once(op)

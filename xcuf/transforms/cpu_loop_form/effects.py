@@ -11,7 +11,7 @@ from xdsl.traits import NoMemoryEffect
 
 from xcuf.dialects import arith, fir, llvm, nvvm
 from xcuf.dialects.fir.attributes import VariableFlag
-from xcuf.dialects.fir.type_queries import is_box, is_box_address, is_pointer
+from xcuf.dialects.fir.type_queries import is_box, is_box_address, is_pointer, is_volatile
 from xcuf.support import cpu_abi
 from xcuf.support.device_code import referenced_symbol
 from xcuf.support.rewriting import walk
@@ -77,6 +77,13 @@ def can_run_early(op: Operation) -> bool:
 
 def calls(op: Operation, prefix: str) -> bool:
     return isinstance(op, fir.CallOp) and (referenced_symbol(op) or "").startswith(prefix)
+
+
+def is_volatile_access(op: Operation) -> bool:
+    """To memory that other threads can see."""
+    if not isinstance(op, fir.LoadOp | fir.StoreOp) or not is_volatile(op.memref.type):
+        return False
+    return not isinstance(origin_of(op.memref).base.owner, fir.AllocaOp)
 
 
 def names_its_lanes(op: Operation) -> bool:

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from xdsl.ir import Operation
 
 from xcuf.dialects import cuf, fir, func, nvvm
-from xcuf.dialects.fir.type_queries import is_volatile
 from xcuf.dialects.nvvm.attributes import VoteKind
 from xcuf.support import cpu_abi
 from xcuf.support.device_code import referenced_symbol, source_name
@@ -16,6 +15,7 @@ from xcuf.transforms.cpu_loop_form.effects import (
     ATOMICS,
     CLOCKS,
     is_collective,
+    is_volatile_access,
     prints_after,
 )
 from xcuf.transforms.cpu_loop_form.regions import STRUCTURED, NeedsFibers
@@ -29,7 +29,7 @@ GEOMETRY = (
 _REGISTERS = (*GEOMETRY, "tid.x", "warpsize", *CLOCKS)
 _VOTES = (VoteKind.ALL, VoteKind.ANY, VoteKind.BALLOT)
 _WARP_FUNCTIONS = (
-    *(cpu_abi.SHUFFLE_PREFIX, "xcuf_ballot", "xcuf_vote_ballot"),
+    *(cpu_abi.SHUFFLE_PREFIX, "xcuf_ballot", "xcuf_vote_ballot", cpu_abi.SYNCWARP.name),
     *("xcuf_activemask", "xcuf_allthreads", "xcuf_anythread"),
 )
 _LIBRARIES = ("_Fortran", "__nv_", "xcuf_", "llvm.")
@@ -44,8 +44,6 @@ def _reason(op: Operation, symbols: Mapping[str, Operation]) -> str | None:
         return None
     if op.name.startswith("nvvm.") and not (is_collective(op) or isinstance(op, nvvm.MembarOp)):
         return f"it uses '{op.name}'"
-    if isinstance(op, fir.LoadOp | fir.StoreOp) and is_volatile(op.memref.type):
-        return "it accesses VOLATILE memory"
     if isinstance(op, fir.DispatchOp) or (isinstance(op, fir.CallOp) and op.callee is None):
         return "it calls a procedure that is chosen at run time"
     name = referenced_symbol(op) or ""
@@ -73,7 +71,7 @@ def depends_on_thread(op: Operation, symbols: Mapping[str, Operation]) -> bool:
         return cuf.data_kind(op) is cuf.DataKind.SHARED
     if op.name.startswith("nvvm.") or isinstance(op, ATOMICS) or is_collective(op):
         return True
-    return _reason(op, symbols) is not None
+    return is_volatile_access(op) or _reason(op, symbols) is not None
 
 
 def check_nesting(kernel: Operation) -> None:
@@ -85,6 +83,8 @@ def check_nesting(kernel: Operation) -> None:
         elif isinstance(op, fir.CallOp):
             is_printing = prints_after(op, is_printing)
         elif isinstance(op, fir.IterWhileOp):
+            for inner in filter(is_volatile_access, walk(op, fir.LoadOp)):
+                raise NeedsFibers(inner, "a loop that reads VOLATILE memory may wait for a thread")
             for inner in walk(op, (*ATOMICS, nvvm.MembarOp)):
                 if isinstance(inner, nvvm.MembarOp) or inner.results[0].uses:
                     raise NeedsFibers(

@@ -14,7 +14,11 @@ from xcuf.support.arithmetic import Arithmetic
 from xcuf.support.builder import FirBuilder
 from xcuf.support.cpu_abi import BALLOT, VOTE_BALLOT
 from xcuf.support.device_code import referenced_symbol
+from xcuf.support.rewriting import walk
+from xcuf.support.variables import is_shared
 from xcuf.syntax.symbols import SymbolTables
+from xcuf.transforms.cpu_loop_form.effects import is_volatile_access
+from xcuf.transforms.cpu_loop_form.regions import before
 from xcuf.transforms.cpu_loop_form.simplify import negate
 
 _VOTES = {
@@ -38,6 +42,14 @@ def _vote(builder: FirBuilder, kind: VoteKind, given: SSAValue, mask: SSAValue |
     if kind is VoteKind.BALLOT:
         return lanes
     return math.compare("eq" if kind is VoteKind.ALL else "ne", lanes, 0)
+
+
+def forget_volatility(builder: FirBuilder, kernel: Operation) -> None:
+    """Of shared memory, whose accesses the thread loops already keep in order."""
+    for op in list(walk(kernel, (fir.LoadOp, fir.StoreOp))):
+        if is_volatile_access(op) and is_shared(op.memref):
+            plain = fir.VolatileCastOp(op.memref, False)
+            op.operands[-1] = before(builder, op).value(plain)
 
 
 @dataclass

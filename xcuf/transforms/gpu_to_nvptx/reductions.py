@@ -5,11 +5,10 @@ Each is written once, for a whole array. The DIM form applies it to each line al
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from xdsl.dialects.builtin import ComplexType, IntegerType, f64, i1, i64
+from xdsl.dialects.builtin import ComplexType, f64, i1, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from xcuf.dialects import arith, fir
@@ -17,80 +16,41 @@ from xcuf.dialects import math as math_ops
 from xcuf.dialects.fir.type_queries import is_integer, is_real, is_trivial
 from xcuf.support import arrays
 from xcuf.support.arithmetic import Arithmetic, when
+from xcuf.support.array_reductions import Combine, combine_all, extreme, fold, number
 from xcuf.support.arrays import Array, Selection
 from xcuf.support.builder import FirBuilder
 from xcuf.transforms.gpu_to_nvptx.calls import Rule, Values, is_absent
 
-_Combine = Callable[[SSAValue, SSAValue], Operation]
 _Reduction = Callable[[FirBuilder, Selection, fir.CallOp], Sequence[SSAValue] | None]
 """Gives one value or, for a search, one for each dimension."""
 
 
-def _number(builder: FirBuilder, value: float, type: Attribute) -> SSAValue:
-    if isinstance(type, ComplexType):
-        return builder.convert(_number(builder, value, type.element_type), type)
-    return builder.value(arith.ConstantOp.of(value if is_real(type) else int(value), type))
+def _combining(initial: int, *by_type: Combine, type: Attribute | None = None) -> _Reduction:
+    return lambda builder, data, _: [
+        combine_all(builder, data, initial, by_type, type or data.array.element_type)
+    ]
 
 
-def _fold(
-    builder: FirBuilder,
-    data: Selection,
-    initial: SSAValue,
-    step: Callable[[FirBuilder, SSAValue, SSAValue], Operation],
-) -> SSAValue:
-    """`step` gets the result so far and an element, both of the type of `initial`."""
-    result = arrays.variable(builder, initial)
-    body, indices = data.loop(builder)
-    element = data.array.load(body, indices)
-    if isinstance(element.type, fir.LogicalType):
-        element = body.convert(element, i1)
-    element = body.convert(element, initial.type)
-    body.store(body.value(step(body, body.load(result), element)), result)
-    return builder.load(result)
-
-
-def _combining(initial: int, *by_type: _Combine, type: Attribute | None = None) -> _Reduction:
-    """`by_type` has the ops for integers, reals and complex numbers."""
-
-    def reduction(builder: FirBuilder, data: Selection, _: fir.CallOp) -> Values:
-        total = type or data.array.element_type
-        combine = by_type[2 if isinstance(total, ComplexType) else int(is_real(total))]
-        start = _number(builder, initial, total)
-        return [_fold(builder, data, start, lambda _, *pair: combine(*pair))]
-
-    return reduction
-
-
-def _extreme(is_largest: bool, builder: FirBuilder, data: Selection, op: fir.CallOp) -> Values:
-    type = data.array.element_type
-    if isinstance(type, IntegerType):
-        lowest = -(2 ** (type.bitwidth - 1))
-        initial, pick = (lowest, arith.MaxSIOp) if is_largest else (-lowest - 1, arith.MinSIOp)
-        return _combining(initial, pick)(builder, data, op)
-    # The result is a NaN only if all elements are.
-    pick = arith.MaxnumfOp if is_largest else arith.MinnumfOp
-    found = _fold(builder, data, _number(builder, math.nan, type), lambda _, *pair: pick(*pair))
-    huge = float.fromhex("0x1.fffffffffffffp1023" if type == f64 else "0x1.fffffep127")
-    integers, of_none = Arithmetic(builder), _number(builder, -huge if is_largest else huge, type)
-    return [integers.select(integers.compare("eq", data.tally(builder), 0), of_none, found)]
+def _extreme(is_largest: bool, builder: FirBuilder, data: Selection, _: fir.CallOp) -> Values:
+    return [extreme(is_largest, builder, data)]
 
 
 def _norm2(builder: FirBuilder, data: Selection, _: fir.CallOp) -> Values:
     """The elements are scaled by the largest, so that their squares cannot overflow."""
-    zero = _number(builder, 0, data.array.element_type)
+    zero = number(builder, 0, data.array.element_type)
 
     def larger(body: FirBuilder, largest: SSAValue, element: SSAValue) -> Operation:
         return arith.MaxnumfOp(largest, body.value(math_ops.AbsFOp(element)))
 
-    largest = _fold(builder, data, zero, larger)
+    largest = fold(builder, data, zero, larger)
     is_zero = builder.value(arith.CmpfOp(largest, zero, "oeq"))
-    scale = Arithmetic(builder).select(is_zero, _number(builder, 1, zero.type), largest)
+    scale = Arithmetic(builder).select(is_zero, number(builder, 1, zero.type), largest)
 
     def add_square(body: FirBuilder, total: SSAValue, element: SSAValue) -> Operation:
         ratio = body.value(arith.DivfOp(element, scale))
         return arith.AddfOp(total, body.value(arith.MulfOp(ratio, ratio)))
 
-    root = builder.value(math_ops.SqrtOp(_fold(builder, data, zero, add_square)))
+    root = builder.value(math_ops.SqrtOp(fold(builder, data, zero, add_square)))
     return [builder.value(arith.MulfOp(scale, root))]
 
 
@@ -159,8 +119,8 @@ def _as_vector(reduction: _Reduction, builder: FirBuilder, op: fir.CallOp) -> Va
     if data is None or type is None or (values := reduction(builder, data, op)) is None:
         return None
     result = arrays.allocate(builder, type, [builder.integer(len(values))])
-    for number, value in enumerate(values, 1):
-        result.store(builder, value, [builder.integer(number)])
+    for place, value in enumerate(values, 1):
+        result.store(builder, value, [builder.integer(place)])
     return arrays.give_result(builder, result, op)
 
 
