@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import filecmp
+import functools
 import os
 import re
 import sys
@@ -155,13 +156,13 @@ class FrontEnd:
         preprocessed = self._attempt(["-E", "-fpreprocess-include-lines"], ".i")
         if preprocessed.done.status:
             return first
+        attempt = functools.lru_cache(1)(functools.partial(self._attempt, flags, ".fir"))
         text = repairs.repair(
-            os.fsdecode(preprocessed.output.read_bytes()),
-            lambda trial: self._attempt(flags, ".fir", trial).findings(),
+            os.fsdecode(preprocessed.output.read_bytes()), lambda trial: attempt(trial).findings()
         )
         if text is None:
             return first
-        last = self._attempt(flags, ".fir", text)
+        last = attempt(text)
         messages = last.done.stderr.replace(os.fspath(last.command[-1]), os.fspath(self.source))
         messages = _prefer_errors(first.done.stderr, messages)
         return last._replace(done=last.done._replace(stderr=messages))

@@ -59,12 +59,16 @@ def _calls_for_repair(finding: Finding, source: str) -> bool:
     return any(re.match(pattern, finding.message) for pattern in _REPAIRS)
 
 
+def _any_to_repair(found: Iterable[Finding], source: str) -> bool:
+    return any(_calls_for_repair(each, source) for each in found)
+
+
 def may_help(found: Iterable[Finding], source: str) -> bool:
     """Whether to try, given the findings of a run on the source as it is."""
     has_concurrent_kernel = re.search(r"(?im)\$cuf.*\n(?:\s*(?:!.*)?\n)*.*\bconcurrent\b", source)
     if has_concurrent_kernel or generics.may_have_device_generic(source):
         return True
-    return any(_calls_for_repair(each, source) for each in found)
+    return _any_to_repair(found, source)
 
 
 def repair(preprocessed: str, try_out: Callable[[str], list[Finding]]) -> str | None:
@@ -83,6 +87,9 @@ def repair(preprocessed: str, try_out: Callable[[str], list[Finding]]) -> str | 
                 seen.add(finding)
                 _apply(finding, statements)
         tried, text = text, listing.numbered(statements)
+        # One round is usually enough, and then this run is the one that the caller needs anyway.
+        if text != tried and not _any_to_repair(try_out(listing.located(statements)), text):
+            break
     return None if text == original else listing.located(statements)
 
 
