@@ -13,7 +13,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewri
 from xcuf.dialects import arith, fir
 from xcuf.support.builder import FirBuilder
 from xcuf.support.rewriting import apply_patterns, walk
-from xcuf.transforms.cpu_loop_form.effects import Effect, own_effect
+from xcuf.transforms.cpu_loop_form.effects import Effect, is_volatile_access, own_effect
 from xcuf.transforms.cpu_loop_form.integers import comparison, constant, negated
 from xcuf.transforms.cpu_loop_form.regions import (
     BOUNDS,
@@ -165,7 +165,9 @@ def remove_dead_code(function: Operation) -> None:
     """Also removes values that only feed themselves around a loop."""
     entry = function.regions[0].block
     ops = (inner for op in entry.ops for inner in walk(op))
-    pending: list[SSAValue | Operation] = [op for op in ops if own_effect(op) > Effect.READ]
+    pending: list[SSAValue | Operation] = [
+        op for op in ops if own_effect(op) > Effect.READ or is_volatile_access(op)
+    ]
     live: set[SSAValue | Operation] = {function}
     while pending:
         if (item := pending.pop()) not in live:

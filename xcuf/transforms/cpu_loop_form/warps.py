@@ -49,7 +49,7 @@ def forget_volatility(builder: FirBuilder, kernel: Operation) -> None:
     for op in list(walk(kernel, (fir.LoadOp, fir.StoreOp))):
         if is_volatile_access(op) and is_shared(op.memref):
             plain = fir.VolatileCastOp(op.memref, False)
-            op.operands[-1] = before(builder, op).value(plain)
+            op.operands[len(op.operands) - 1] = before(builder, op).value(plain)
 
 
 @dataclass
