@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from cpu_loops import random_sections
 from cpu_loops.random_kernels import LAUNCHES, program
 from tool_runs import output_of, run
 
@@ -30,6 +31,15 @@ def test_random_kernels(first, tmp_path):
     lines = output_of("./fibers").splitlines()
     assert len(lines) == _IN_ONE_PROGRAM * len(LAUNCHES)
     assert output_of("./loops").splitlines() == lines
+
+
+@pytest.mark.parametrize("first", SEEDS[::16])
+def test_random_array_syntax(first, tmp_path):
+    (tmp_path / "sections.f90").write_text(random_sections.program(range(first, first + 16)))
+    output_of("flang", "sections.f90", "-o", "host")
+    done = run("xcuf", "-cuda", "-Minfo", "--verify", "-O2", "sections.f90", "-o", "loops")
+    assert (done.returncode, "fibers" in done.stderr) == (0, False), done.stderr
+    assert output_of("./loops").splitlines() == output_of("./host").splitlines()
 
 
 @pytest.mark.parametrize(

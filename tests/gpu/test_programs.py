@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from cpu_loops import random_sections
 from programs_catalog import PROGRAMS
 from tool_runs import output_of, run
 
@@ -38,6 +39,13 @@ def test_statements_do_what_they_do_on_the_host(source, simulator, tmp_path):
     assemble_and_link(tmp_path / "device")
     expected = output_of(tmp_path / "host").splitlines()
     assert output_of(tmp_path / "device", env=simulator, cwd=tmp_path).splitlines() == expected
+
+
+def test_random_array_syntax(simulator, tmp_path):
+    (tmp_path / "sections.f90").write_text(random_sections.program(range(16)))
+    output_of("flang", "sections.f90", "-o", "host", cwd=tmp_path)
+    output_of("xcuf", "-cuda", "-gpu=cc75", "sections.f90", cwd=tmp_path)
+    assert output_of("./a.out", env=simulator, cwd=tmp_path) == output_of(tmp_path / "host")
 
 
 def program_with(statement, folder):
