@@ -66,6 +66,11 @@ def test_a_file_as_windows_saves_it():
     assert output_of("./my program") == "20\n"
 
 
+def test_lines_that_end_in_cr_alone():
+    Path("fill.cuf").write_bytes(FILL.replace("\n", "\r").encode())
+    assert "CR alone" in failure_of("-c", "fill.cuf")
+
+
 def test_a_static_library_serves_a_plain_main_program():
     *parts, main = (program := Program("separate_files")).sources
     for source in parts:

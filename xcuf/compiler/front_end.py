@@ -82,6 +82,8 @@ class FrontEnd:
         self.options = toolchain.options
         self.is_cuda = self.options.is_cuda(source)
         self._text = source.read_bytes()
+        if b"\r" in self._text and b"\n" not in self._text:  # Flang would see a single line.
+            raise failure(f"{source}: its lines end in CR alone; save it with LF or CRLF")
         self._runtime_modules = runtime_modules
         self._new_modules = toolchain.scratch("")
 
