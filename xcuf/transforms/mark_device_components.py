@@ -1,7 +1,7 @@
 """`mark-device-components`: tells `cuf-convert` which components of derived types are device data.
 
-Flang's FIR has the attribute on variables only, so the host's reads of such a component would go
-straight to device memory.
+Flang's FIR has the attribute on variables only, so the host's reads of such a component, and its
+copies of the whole type, would go straight to device memory.
 """
 
 from __future__ import annotations
@@ -10,12 +10,22 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 
 from xcuf.dialects import cuf, fir
 from xcuf.dialects.fir.type_queries import fortran_element_type, is_box_address
-from xcuf.support.rewriting import walk
+from xcuf.support import runtime_calls
+from xcuf.support.arithmetic import unconverted
+from xcuf.support.builder import FirBuilder
+from xcuf.support.device_code import in_device_code, referenced_symbol
+from xcuf.support.rewriting import apply_patterns, walk
+from xcuf.syntax.symbols import SymbolTables
+
+
+def _name(record: fir.RecordType, field: fir.Member) -> str:
+    return f"{record.identifier.data}.{field.name}"
 
 
 def _component(op: Operation) -> str | None:
@@ -27,8 +37,42 @@ def _component(op: Operation) -> str | None:
         record = fortran_element_type(type)
         if isinstance(index, int) and isinstance(record, fir.RecordType):
             field = record.fields[index]
-            type, name = field.type, f"{record.identifier.data}.{field.name}"
+            type, name = field.type, _name(record, field)
     return name
+
+
+@dataclass
+class MarkComponent(RewritePattern):
+    known: set[str | None]
+
+    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
+        if _component(op) in self.known:
+            op.attributes[cuf.DATA_ATTR] = cuf.DataAttr(cuf.DataKind.DEVICE)
+
+
+@dataclass
+class CopyDeeply(RewritePattern):
+    symbols: SymbolTables
+    known: set[str | None]
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
+        if referenced_symbol(op) != runtime_calls.ASSIGN.name or in_device_code(op):
+            return
+        if self._has_device_part(unconverted(op.operands[0]).type, set()):
+            builder = FirBuilder(rewriter, self.symbols, op)
+            builder.call_runtime(runtime_calls.DEEP_COPY, *op.operands)
+            rewriter.erase(op)
+
+    def _has_device_part(self, type: Attribute, seen: set[Attribute]) -> bool:
+        record = fortran_element_type(type)
+        if not isinstance(record, fir.RecordType) or record in seen:
+            return False
+        seen.add(record)
+        return any(
+            _name(record, field) in self.known or self._has_device_part(field.type, seen)
+            for field in record.fields
+        )
 
 
 @dataclass(frozen=True)
@@ -45,6 +89,4 @@ class MarkDeviceComponentsPass(ModulePass):
             if cuf.data_kind(allocation) is cuf.DataKind.DEVICE and isinstance(holder, Operation):
                 known.add(_component(holder))
         if known := known - {None}:
-            for each in walk(op, fir.CoordinateOp):
-                if _component(each) in known:
-                    each.attributes[cuf.DATA_ATTR] = cuf.DataAttr(cuf.DataKind.DEVICE)
+            apply_patterns(op, CopyDeeply(SymbolTables(), known), MarkComponent(known))

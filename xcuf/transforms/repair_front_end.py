@@ -10,14 +10,15 @@ from xdsl.dialects.builtin import ModuleOp, NoneType, i1, i32
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
+from xdsl.rewriter import InsertPoint
 
-from xcuf.dialects import arith, fir, nvvm
+from xcuf.dialects import arith, cuf, fir, nvvm
 from xcuf.dialects.fir.type_queries import is_allocatable
-from xcuf.support.builder import FirBuilder
-from xcuf.support.device_code import referenced_symbol
+from xcuf.support.builder import FirBuilder, enclosing_function
+from xcuf.support.device_code import KERNEL_KINDS, referenced_symbol
 from xcuf.support.rewriting import apply_patterns
-from xcuf.support.runtime_calls import ANY_BOX, POSITION, EntryPoint
-from xcuf.support.variables import origin_of
+from xcuf.support.runtime_calls import ANY_BOX, INITIALIZE, POSITION, EntryPoint
+from xcuf.support.variables import is_shared, origin_of
 from xcuf.syntax.diagnostics import error_at
 from xcuf.syntax.symbols import SymbolTables
 
@@ -81,10 +82,35 @@ class MoveAllocation(RewritePattern):
         rewriter.erase(op)
 
 
+class FinishInitializingShared(RewritePattern):
+    """Each thread gives a shared variable its type's default value, even after others have set it.
+
+    In a kernel the threads now wait for each other. In a procedure they may not all be there, so
+    the variable starts undefined, like any other shared one.
+    """
+
+    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
+        if isinstance(op, fir.CopyOp):
+            source, target = origin_of(op.source).base.owner, op.destination
+            name = referenced_symbol(source) if isinstance(source, fir.AddrOfOp) else None
+            sets_default = name is not None and name.endswith(".DerivedInit")
+        elif isinstance(op, fir.CallOp) and referenced_symbol(op) == INITIALIZE.name:
+            target, sets_default = op.operands[0], True
+        else:
+            return
+        if sets_default and is_shared(target) and (function := enclosing_function(op)):
+            if cuf.proc_kind(function) in KERNEL_KINDS:
+                rewriter.insert(nvvm.Barrier0Op(), InsertPoint.after(op))
+            else:
+                rewriter.erase(op)
+
+
 @dataclass(frozen=True)
 class RepairFrontEndPass(ModulePass):
     name = "repair-front-end"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         markers = TakeAlternateReturn(), MoveAllocation(SymbolTables())
-        apply_patterns(op, AllowUnsignedWrap(), TestWholePredicate(), *markers)
+        apply_patterns(
+            op, AllowUnsignedWrap(), TestWholePredicate(), FinishInitializingShared(), *markers
+        )
