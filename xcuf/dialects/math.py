@@ -25,12 +25,7 @@ from xcuf.dialects.arith.attributes import (
     binary_format,
     unary_format,
 )
-from xcuf.dialects.builtin_constraints import (
-    BOOL_LIKE,
-    FLOAT_LIKE,
-    verify_same_shape,
-    with_element,
-)
+from xcuf.dialects.builtin_constraints import BOOL_LIKE, FLOAT_LIKE, verify_same_shape, with_element
 from xcuf.dialects.mending import adopt_family, init_op
 from xcuf.syntax.op import MlirOp, Types, adopt
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from xdsl.dialects import arith as xdsl_arith
 from xdsl.dialects.arith import CMPF_COMPARISON_OPERATIONS, CMPI_COMPARISON_OPERATIONS
-from xdsl.dialects.builtin import (
-    i32,
-)
+from xdsl.dialects.builtin import i32
 from xdsl.dialects.utils import FastMathFlag as FastMathFlag
 from xdsl.ir import Attribute
 from xdsl.parser import AttrParser

@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from xdsl.dialects import arith as xdsl_arith
-from xdsl.dialects.builtin import (
-    IndexType,
-)
+from xdsl.dialects.builtin import IndexType
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,

@@ -3,26 +3,12 @@
 from __future__ import annotations
 
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import (
-    irdl_op_definition,
-    operand_def,
-    opt_operand_def,
-    prop_def,
-    result_def,
-)
+from xdsl.irdl import irdl_op_definition, operand_def, opt_operand_def, prop_def, result_def
 
 from xcuf.dialects import fir
 from xcuf.dialects.arith.attributes import NO_FASTMATH, FastMathFlagsAttr
-from xcuf.dialects.fir.common import (
-    SEGMENTED,
-    SIGNATURE,
-    Value,
-    require,
-    type_of,
-)
-from xcuf.dialects.fir.constraints import (
-    AnyIntegerType,
-)
+from xcuf.dialects.fir.common import SEGMENTED, SIGNATURE, Value, require, type_of
+from xcuf.dialects.fir.constraints import AnyIntegerType
 from xcuf.dialects.hlfir import types
 from xcuf.dialects.hlfir.base import IntrinsicOp, clauses
 from xcuf.dialects.hlfir.types import ExprType

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-from xdsl.dialects.builtin import (
-    StringAttr,
-    UnitAttr,
-)
+from xdsl.dialects.builtin import StringAttr, UnitAttr
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,
@@ -34,18 +31,8 @@ from xdsl.traits import (
 
 from xcuf.dialects import fir
 from xcuf.dialects.fir import type_queries as queries
-from xcuf.dialects.fir.common import (
-    SEGMENTED,
-    SIGNATURE,
-    Value,
-    flag,
-    require,
-    type_of,
-)
-from xcuf.dialects.fir.constraints import (
-    AnyIntegerType,
-    IsShape,
-)
+from xcuf.dialects.fir.common import SEGMENTED, SIGNATURE, Value, flag, require, type_of
+from xcuf.dialects.fir.constraints import AnyIntegerType, IsShape
 from xcuf.dialects.hlfir import types
 from xcuf.dialects.hlfir.base import clauses, shape_rank
 from xcuf.syntax import custom

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from xdsl.dialects.builtin import (
-    IndexType,
-    i1,
-    i32,
-)
+from xdsl.dialects.builtin import IndexType, i1, i32
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,
@@ -19,22 +15,12 @@ from xdsl.irdl import (
     traits_def,
     var_operand_def,
 )
-from xdsl.traits import (
-    Pure,
-)
+from xdsl.traits import Pure
 
 from xcuf.dialects import fir
 from xcuf.dialects.arith.attributes import CMPI_PREDICATE
-from xcuf.dialects.fir.common import (
-    SIGNATURE,
-    Value,
-    require,
-    type_of,
-)
-from xcuf.dialects.fir.constraints import (
-    AnyIntegerType,
-    AnyLogicalLike,
-)
+from xcuf.dialects.fir.common import SIGNATURE, Value, require, type_of
+from xcuf.dialects.fir.constraints import AnyIntegerType, AnyLogicalLike
 from xcuf.dialects.hlfir import types
 from xcuf.dialects.hlfir.base import IntrinsicOp, clauses
 from xcuf.dialects.hlfir.types import ExprType

@@ -5,12 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import (
-    BoolAttr,
-    DenseArrayBase,
-    StringAttr,
-    i1,
-)
+from xdsl.dialects.builtin import BoolAttr, DenseArrayBase, StringAttr, i1
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,
@@ -24,25 +19,13 @@ from xdsl.irdl import (
 )
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
-from xdsl.traits import (
-    NoMemoryEffect,
-)
+from xdsl.traits import NoMemoryEffect
 from xdsl.utils.exceptions import VerifyException
 
 from xcuf.dialects import fir
 from xcuf.dialects.fir import type_queries as queries
-from xcuf.dialects.fir.common import (
-    SEGMENTED,
-    SIGNATURE,
-    Value,
-    optional_string,
-    require,
-)
-from xcuf.dialects.fir.constraints import (
-    AnyIntegerType,
-    AnyShapeOrShiftType,
-    AnyShapeType,
-)
+from xcuf.dialects.fir.common import SEGMENTED, SIGNATURE, Value, optional_string, require
+from xcuf.dialects.fir.constraints import AnyIntegerType, AnyShapeOrShiftType, AnyShapeType
 from xcuf.dialects.hlfir import types
 from xcuf.dialects.hlfir.base import clauses, shape_rank, verify_length_parameters
 from xcuf.syntax.constraints import IntegerArray, IntegerOf

@@ -5,13 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
-from xdsl.dialects.builtin import (
-    IndexType,
-    IntegerAttr,
-    StringAttr,
-    UnitAttr,
-    i1,
-)
+from xdsl.dialects.builtin import IndexType, IntegerAttr, StringAttr, UnitAttr, i1
 from xdsl.ir import Block, Region
 from xdsl.irdl import (
     VarConstraint,

@@ -3,27 +3,13 @@
 from __future__ import annotations
 
 from xdsl.ir import Attribute, Operation, SSAValue
-from xdsl.irdl import (
-    irdl_op_definition,
-    operand_def,
-    opt_operand_def,
-    prop_def,
-    result_def,
-)
+from xdsl.irdl import irdl_op_definition, operand_def, opt_operand_def, prop_def, result_def
 from xdsl.utils.exceptions import VerifyException
 
 from xcuf.dialects.arith.attributes import NO_FASTMATH, FastMathFlagsAttr
 from xcuf.dialects.fir import type_queries as queries
-from xcuf.dialects.fir.common import (
-    SEGMENTED,
-    SIGNATURE,
-    Value,
-    require,
-)
-from xcuf.dialects.fir.constraints import (
-    AnyIntegerType,
-    AnyLogicalLike,
-)
+from xcuf.dialects.fir.common import SEGMENTED, SIGNATURE, Value, require
+from xcuf.dialects.fir.constraints import AnyIntegerType, AnyLogicalLike
 from xcuf.dialects.hlfir import types
 from xcuf.dialects.hlfir.base import IntrinsicOp, clauses
 from xcuf.dialects.hlfir.types import ExprType

@@ -4,13 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import (
-    IntegerAttr,
-    NoneType,
-    StringAttr,
-    UnitAttr,
-    i1,
-)
+from xdsl.dialects.builtin import IntegerAttr, NoneType, StringAttr, UnitAttr, i1
 from xdsl.ir import Attribute
 from xdsl.irdl import (
     irdl_op_definition,

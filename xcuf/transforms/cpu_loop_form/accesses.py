@@ -12,9 +12,7 @@ from xcuf.support.rewriting import walk
 from xcuf.support.variables import origin_of
 from xcuf.transforms.cpu_loop_form.effects import Effect, own_effect
 from xcuf.transforms.cpu_loop_form.hints import is_short
-from xcuf.transforms.cpu_loop_form.regions import (
-    statements,
-)
+from xcuf.transforms.cpu_loop_form.regions import statements
 from xcuf.transforms.cpu_loop_form.uniformity import Uniformity
 
 

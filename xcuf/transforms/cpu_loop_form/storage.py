@@ -10,12 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from xcuf.dialects import fir, llvm
-from xcuf.dialects.fir.type_queries import (
-    is_ref_like,
-    is_trivial,
-    unwrap_ref,
-    unwrap_sequence,
-)
+from xcuf.dialects.fir.type_queries import is_ref_like, is_trivial, unwrap_ref, unwrap_sequence
 from xcuf.support.arithmetic import Arithmetic
 from xcuf.support.builder import FirBuilder, tuple_of
 from xcuf.support.data_layout import DataLayout, align_to

@@ -8,10 +8,7 @@ from functools import partial
 from xdsl.ir import SSAValue
 
 from xcuf.dialects import fir
-from xcuf.dialects.fir.type_queries import (
-    is_record_with_descriptor_member,
-    unwrap_sequence,
-)
+from xcuf.dialects.fir.type_queries import is_record_with_descriptor_member, unwrap_sequence
 from xcuf.support import arrays, runtime_calls
 from xcuf.support.array_assignment import assign
 from xcuf.support.arrays import Array

@@ -14,13 +14,7 @@ from xcuf.dialects.fir.type_queries import is_real
 from xcuf.support.arithmetic import unconverted
 from xcuf.support.builder import FirBuilder
 from xcuf.syntax.symbols import SymbolTables
-from xcuf.transforms.gpu_to_nvptx.calls import (
-    LIBDEVICE,
-    LIBRARY,
-    Rule,
-    call,
-    forward_to,
-)
+from xcuf.transforms.gpu_to_nvptx.calls import LIBDEVICE, LIBRARY, Rule, call, forward_to
 
 _ELEMENTARY = [
     *("exp", "log", "cos", "sin", "tan", "acos", "asin", "atan"),
