@@ -89,7 +89,7 @@ GPU_ASSIGN_TEXT = EntryPoint("xcuf_gpu_assign_text", _CHARACTERS * 2)
 
 # Flang's own runtime.
 ASSIGN = EntryPoint("_FortranAAssign", (_BOX_ADDRESS, ANY_BOX, *POSITION))
-DEEP_COPY = EntryPoint("xcuf_deep_copy", ASSIGN.inputs)
+DEEP_COPY = EntryPoint("xcuf_deep_copy", (*ASSIGN.inputs, i1))
 PLAIN_DEALLOCATE = EntryPoint("_FortranAAllocatableDeallocate", DEALLOCATE.inputs, i32)
 MEMCPY = fir.LLVMPointerType(FunctionType.from_lists([ADDRESS, ADDRESS, i64], [ADDRESS]))
 _STATUS = (i1, ANY_BOX, *POSITION)

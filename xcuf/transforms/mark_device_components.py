@@ -6,6 +6,7 @@ copies of the whole type, would go straight to device memory.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from xdsl.context import Context
@@ -59,20 +60,21 @@ class CopyDeeply(RewritePattern):
     def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
         if referenced_symbol(op) != runtime_calls.ASSIGN.name or in_device_code(op):
             return
-        if self._has_device_part(unconverted(op.operands[0]).type, set()):
+        if parts := [*self._device_parts(unconverted(op.operands[0]).type, set())]:
+            has_records = any(isinstance(part, fir.RecordType) for part in parts)
             builder = FirBuilder(rewriter, self.symbols, op)
-            builder.call_runtime(runtime_calls.DEEP_COPY, *op.operands)
+            builder.call_runtime(runtime_calls.DEEP_COPY, *op.operands, int(has_records))
             rewriter.erase(op)
 
-    def _has_device_part(self, type: Attribute, seen: set[Attribute]) -> bool:
+    def _device_parts(self, type: Attribute, seen: set[Attribute]) -> Iterator[Attribute]:
+        """The element types of the device components, at any depth."""
         record = fortran_element_type(type)
-        if not isinstance(record, fir.RecordType) or record in seen:
-            return False
-        seen.add(record)
-        return any(
-            _name(record, field) in self.known or self._has_device_part(field.type, seen)
-            for field in record.fields
-        )
+        if isinstance(record, fir.RecordType) and record not in seen:
+            seen.add(record)
+            for field in record.fields:
+                if _name(record, field) in self.known:
+                    yield fortran_element_type(field.type)
+                yield from self._device_parts(field.type, seen)
 
 
 @dataclass(frozen=True)

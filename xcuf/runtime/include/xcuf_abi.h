@@ -213,8 +213,10 @@ typedef void xcuf_transfer(xcuf_descriptor *to, xcuf_descriptor *from, unsigned 
 xcuf_transfer _FortranACUFDataTransferDescDesc, _FortranACUFDataTransferGlobalDescDesc;
 xcuf_transfer _FortranACUFDataTransferDescDescNoRealloc, _FortranACUFDataTransferCstDesc;
 
-/* _FortranAAssign, for a derived type on the host that has allocatable device components. */
-void xcuf_deep_copy(xcuf_descriptor *to, const xcuf_descriptor *from, const char *file, int line);
+/* _FortranAAssign, for a derived type on the host that has allocatable device components. If one
+ * of those `has_records`, which Flang initializes from the host, the copies are managed. */
+void xcuf_deep_copy(xcuf_descriptor *to, const xcuf_descriptor *from, const char *file, int line,
+                    bool has_records);
 
 /* Sets every element to the one at `value`. */
 void _FortranACUFMemsetDescriptor(xcuf_descriptor *to, void *value, const char *file, int line);

@@ -25,8 +25,10 @@ static void *allocate_pinned(size_t bytes, int64_t *stream) {
   return allocate_for_flang(XCUF_PINNED, bytes, stream);
 }
 
+_Thread_local bool xcuf_host_must_reach;
+
 static void *allocate_device(size_t bytes, int64_t *stream) {
-  return allocate_for_flang(XCUF_DEVICE, bytes, stream);
+  return allocate_for_flang(xcuf_host_must_reach ? XCUF_MANAGED : XCUF_DEVICE, bytes, stream);
 }
 
 static void *allocate_managed(size_t bytes, int64_t *stream) {

@@ -29,7 +29,10 @@ static void *move(void *to, const void *from, size_t bytes) {
   return to;
 }
 
-void xcuf_deep_copy(xcuf_descriptor *to, const xcuf_descriptor *from, const char *file, int line) {
+void xcuf_deep_copy(xcuf_descriptor *to, const xcuf_descriptor *from, const char *file, int line,
+                    bool has_records) {
   int flags = MAYBE_REALLOCATE | NEED_FINALIZATION | COMPONENT_CAN_BE_DEFINED_ASSIGNMENT;
+  xcuf_host_must_reach = has_records;
   flang_assign(to, from, &(terminator){file, line}, flags, move);
+  xcuf_host_must_reach = false;
 }

@@ -103,6 +103,9 @@ int64_t xcuf_integer_value(const xcuf_descriptor *scalar);
 
 /* ---- Flang's runtime ------------------------------------------------------------------------- */
 
+/* While it is set, the device memory that Flang's runtime allocates is managed. */
+extern _Thread_local bool xcuf_host_must_reach;
+
 void _FortranAInitialize(const xcuf_descriptor *array, const char *file, int line);
 void _FortranADestroy(const xcuf_descriptor *array);
 void _FortranAAssignTemporary(xcuf_descriptor *to, const xcuf_descriptor *from, const char *file,
