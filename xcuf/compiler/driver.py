@@ -41,7 +41,7 @@ def build(options: Options) -> None:
         publish(toolchain.link(inputs, runtime.libraries()), Path(options.output or "a.out"))
 
 
-def _load_pipeline() -> Callable[[Path, FrontEnd, Stage, Toolchain], Path]:
+def _load_pipeline() -> Callable[[Path, Path, tuple[str, ...], Stage, Toolchain], Path]:
     with _LOADING:
         prepare_process()
         from xcuf.compiler.pipeline import translate
@@ -76,7 +76,8 @@ def _translate(front_end: FrontEnd, toolchain: Toolchain) -> Path:
     if flang_suffices and not front_end.is_cuda:
         return front_end.to_code(f".{stage}")
     fir = front_end.to_fir()
-    is_plain = not (_NEEDS_PIPELINE.search(fir.read_bytes()) or front_end.device_components(fir))
-    if flang_suffices and is_plain:
+    text = fir.read_bytes()
+    components = front_end.device_components(text)
+    if flang_suffices and not components and not _NEEDS_PIPELINE.search(text):
         return toolchain.generate(fir, toolchain.cpu_flags(options.host_level), f".{stage}")
-    return _load_pipeline()(fir, front_end, stage, toolchain)
+    return _load_pipeline()(fir, front_end.source, components, stage, toolchain)

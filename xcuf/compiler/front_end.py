@@ -100,16 +100,17 @@ class FrontEnd:
             return self._result(self._attempt(flags, ".fir"))
         flags += ["-mmlir", "--mlir-print-ir-after-failure"]
         run = self._repaired(flags, self._attempt(flags, ".fir"))
-        if not run.done.status and _device_code_sets_defaults(run.output.read_bytes()):
+        is_lean = not (run.done.status or self.options.all_type_info)
+        if is_lean and _device_code_sets_defaults(run.output.read_bytes()):
             self.toolchain.workspace.run(with_all_type_info(run.command))
         fir = self._result(run)
         module_files.make_readable(self._new_modules.iterdir())
         return fir
 
-    def device_components(self, fir: Path) -> tuple[str, ...]:
+    def device_components(self, fir: bytes) -> tuple[str, ...]:
         searched = (Path(flag[2:]) for flag in self._source_flags() if flag.startswith("-I"))
         folders = [self._new_modules, self.source.parent, Path(), *searched]
-        return tuple(module_files.device_components(fir.read_bytes(), folders))
+        return tuple(module_files.device_components(fir, folders))
 
     def to_code(self, suffix: str) -> Path:
         """Plain Fortran, compiled by Flang alone to an object (`.o`) or to LLVM IR (`.ll`)."""

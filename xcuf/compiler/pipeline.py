@@ -15,7 +15,6 @@ from xdsl.passes import ModulePass
 from xcuf import api
 from xcuf.compiler.back_ends import BackEnd, Cpu, Host, Unit
 from xcuf.compiler.errors import BuildError
-from xcuf.compiler.front_end import FrontEnd
 from xcuf.compiler.gpu_back_end import Gpu, libdevice_for
 from xcuf.compiler.options import Stage
 from xcuf.compiler.report import fiber_report, kernel_loop_report, shared_memory_report
@@ -32,12 +31,13 @@ from xcuf.transforms.repair_front_end import RepairFrontEndPass
 from xcuf.transforms.split_device_module import SplitDeviceModulePass, device_interfaces
 
 
-def translate(fir: Path, front_end: FrontEnd, stage: Stage, toolchain: Toolchain) -> Path:
+def translate(
+    fir: Path, source: Path, device_components: tuple[str, ...], stage: Stage, toolchain: Toolchain
+) -> Path:
     """Gives the temporary file that holds what `stage` asks for."""
-    source, components = front_end.source, front_end.device_components(fir)
     try:
         with bulk_work():
-            return _Pipeline(toolchain, source, stage).translate(fir, components)
+            return _Pipeline(toolchain, source, stage).translate(fir, device_components)
     except (BuildError, OSError):
         raise
     except Exception as raised:

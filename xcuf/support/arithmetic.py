@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 
 from xdsl.dialects.builtin import IntegerAttr
-from xdsl.ir import Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from xcuf.dialects import arith, fir
@@ -79,6 +79,12 @@ def inside(builder: FirBuilder, region: Region) -> FirBuilder:
 def when(builder: FirBuilder, condition: SSAValue) -> FirBuilder:
     """Inserts a `fir.if`, and gives a builder for its body."""
     return inside(builder, builder.insert(fir.IfOp(condition)).then_region)
+
+
+def branch(builder: FirBuilder, condition: SSAValue) -> tuple[FirBuilder, FirBuilder]:
+    """Builders for the two regions of a new `fir.if`."""
+    op = builder.insert(fir.IfOp(condition, else_region=Region(Block([fir.ResultOp()]))))
+    return inside(builder, op.then_region), inside(builder, op.else_region)
 
 
 def unconverted(value: SSAValue) -> SSAValue:

@@ -14,7 +14,7 @@ from xcuf.dialects.fir.type_queries import (
     unwrap_ref,
 )
 from xcuf.support import arrays
-from xcuf.support.arithmetic import Arithmetic, constant_integer
+from xcuf.support.arithmetic import Arithmetic, branch, constant_integer
 from xcuf.support.arrays import Array
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.variables import origin_of
@@ -59,7 +59,7 @@ def _assign_in_place(builder: FirBuilder, source: Array, target: Array) -> None:
     elif None not in map(constant_integer, source.extents):
         _copy_through_temporary(builder, source, target)
     else:
-        if_so, if_not = arrays.branches(builder, _overlap(builder, source, target))
+        if_so, if_not = branch(builder, _overlap(builder, source, target))
         _copy_through_temporary(if_so, source, target)
         arrays.copy_all(if_not, source, target)
 
@@ -89,7 +89,7 @@ def assign(may_overlap: bool, builder: FirBuilder, op: fir.CallOp) -> Sequence[S
     if slot is None or target is None or source is None or not _is_plain(target.element_type):
         return None
     if is_allocatable(unwrap_ref(slot.type)) and source.rank == target.rank:
-        builder, if_not = arrays.branches(builder, _fits(builder, source, target))
+        builder, if_not = branch(builder, _fits(builder, source, target))
         _reallocate(if_not, source, target, slot)
     (_assign_in_place if may_overlap else arrays.copy_all)(builder, source, target)
     return []

@@ -175,14 +175,6 @@ def inserted(
     ]
 
 
-def branches(builder: FirBuilder, condition: SSAValue) -> tuple[FirBuilder, FirBuilder]:
-    """Builders for the two sides of a new `fir.if`."""
-    branch = fir.IfOp(condition)
-    branch.then_region.clone_into(branch.else_region)
-    builder.insert(branch)
-    return inside(builder, branch.then_region), inside(builder, branch.else_region)
-
-
 def _dimension(builder: FirBuilder, box: SSAValue, index: int) -> fir.BoxDimsOp:
     return builder.insert(fir.BoxDimsOp(box, builder.integer(index)))
 

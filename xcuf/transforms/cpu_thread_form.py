@@ -1,7 +1,7 @@
 """`cpu-thread-form`: makes each kernel runnable as one fiber for each thread.
 
-A fiber runs until it waits, where the threads of a GPU advance together. Code that counts on that
-without a barrier gets the missing waits here.
+A fiber runs until it waits, where the threads of a GPU advance together. So a loop that polls
+for another thread's write gets a wait here.
 """
 
 from __future__ import annotations

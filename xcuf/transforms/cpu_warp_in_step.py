@@ -11,12 +11,12 @@ from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 from xdsl.rewriter import InsertPoint
 
-from xcuf.dialects import cuf, fir
+from xcuf.dialects import fir
 from xcuf.dialects.fir.type_queries import is_volatile
 from xcuf.support import cpu_abi
 from xcuf.support.builder import FirBuilder
 from xcuf.support.rewriting import apply_patterns
-from xcuf.support.variables import origin_of
+from xcuf.support.variables import is_shared, origin_of
 from xcuf.syntax.symbols import SymbolTables
 
 
@@ -33,9 +33,8 @@ class KeepWarpInStep(RewritePattern):
     def match_and_rewrite(self, op: fir.StoreOp, rewriter: PatternRewriter, /) -> None:
         if not is_volatile(op.memref.type):
             return
-        origin = origin_of(op.memref)
-        is_dummy = isinstance(origin.base.owner, Block)
-        if is_dummy or any(cuf.data_kind(each) is cuf.DataKind.SHARED for each in origin.path):
+        is_dummy = isinstance(origin_of(op.memref).base.owner, Block)
+        if is_dummy or is_shared(op.memref):
             builder = FirBuilder(rewriter, self.symbols, op)
             for point in (InsertPoint.before(op), InsertPoint.after(op)):
                 builder.at(point).call_runtime(cpu_abi.SYNCWARP, cpu_abi.ACTIVE_LANES)

@@ -148,9 +148,6 @@ static CUresult submit(launch wanted, CUfunction function, void **params) {
   return enqueue_call(run, memcpy(malloc(sizeof wanted), &wanted, sizeof wanted));
 }
 
-#define GEOMETRY                                                                                   \
-  unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared,   \
-      CUstream stream
 #define LAUNCH(...)                                                                                \
   (launch) { .grid = {gx, gy, gz}, .block = {bx, by, bz}, .shared_bytes = shared, __VA_ARGS__ }
 

@@ -28,6 +28,11 @@ XCUF_OPTIONAL_DRIVER_FUNCTIONS(PROTOTYPE)
     if (injected) return injected;                                                                 \
   } while (0)
 
+/* The parameters that the launch functions share. */
+#define GEOMETRY                                                                                   \
+  unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared,   \
+      CUstream stream
+
 /* Makes a device address one that the processor refuses. */
 #define DEVICE_BIT (1ull << 60)
 

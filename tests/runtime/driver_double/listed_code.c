@@ -119,9 +119,6 @@ static CUresult run(const char *name, const CUlaunchConfig *c, CUfunction functi
               number_of(c->hStream), text);
 }
 
-#define GEOMETRY                                                                                   \
-  unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared,   \
-      CUstream stream
 #define CONFIG &(CUlaunchConfig){gx, gy, gz, bx, by, bz, shared, stream, NULL, 0}
 
 CUresult cuLaunchKernel(CUfunction function, GEOMETRY, void **params, void **extra) {

@@ -68,14 +68,17 @@ class InlineReduction(RewritePattern):
     @op_type_rewrite_pattern
     def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
         found = re.fullmatch(r"xcuf_(sum|maxval|minval)_[if]\d+", referenced_symbol(op) or "")
-        builder = found and FirBuilder(rewriter, self.symbols, op)
-        if found and builder and (array := arrays.Array.of(builder, op.operands[0])):
-            data, sums = arrays.Selection(array), (arith.AddiOp, arith.AddfOp)
-            if found[1] == "sum":
-                result = combine_all(builder, data, 0, sums, array.element_type)
-            else:
-                result = extreme(found[1] == "maxval", builder, data)
-            rewriter.replace(op, [], [result])
+        if found is None:
+            return
+        builder = FirBuilder(rewriter, self.symbols, op)
+        if (array := arrays.Array.of(builder, op.operands[0])) is None:
+            return
+        data = arrays.Selection(array)
+        if found[1] == "sum":
+            result = combine_all(builder, data, 0, (arith.AddiOp, arith.AddfOp), array.element_type)
+        else:
+            result = extreme(found[1] == "maxval", builder, data)
+        rewriter.replace(op, [], [result])
 
 
 def _lower_bounds(builder: FirBuilder, shape: SSAValue | None, rank: int) -> list[SSAValue] | None:

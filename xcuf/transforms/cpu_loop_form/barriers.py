@@ -16,7 +16,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from xcuf.dialects import arith, fir, llvm, nvvm
 from xcuf.dialects.nvvm.attributes import Reduction
 from xcuf.support import cpu_abi
-from xcuf.support.arithmetic import Arithmetic, when
+from xcuf.support.arithmetic import Arithmetic, branch, when
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.device_code import referenced_symbol
 from xcuf.support.rewriting import walk
@@ -42,7 +42,6 @@ from xcuf.transforms.cpu_loop_form.regions import (
     at_end,
     before,
     blocks_of,
-    branch,
     statements,
 )
 from xcuf.transforms.cpu_loop_form.rows import row_loop

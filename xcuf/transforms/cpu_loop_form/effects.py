@@ -106,8 +106,7 @@ def prints_after(call: Operation, is_printing: bool) -> bool:
 
 
 def is_target(op: Operation) -> bool:
-    flags = op.fortran_attrs if isinstance(op, fir.DeclareOp) else None
-    return flags is not None and VariableFlag.TARGET in flags.data
+    return isinstance(op, fir.DeclareOp) and op.has_flag(VariableFlag.TARGET)
 
 
 def variable_of(address: SSAValue) -> Hashable | None:

@@ -11,13 +11,13 @@ from xcuf.dialects import fir, func, llvm
 from xcuf.dialects.fir.attributes import FortranInlineAttr, InlineFlag
 from xcuf.dialects.fir.type_queries import box_rank, fortran_element_type, is_trivial
 from xcuf.support import cpu_abi
-from xcuf.support.arithmetic import Arithmetic, inside
+from xcuf.support.arithmetic import Arithmetic, branch, inside
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.data_layout import DataLayout
 from xcuf.support.device_module import make_internal
 from xcuf.support.kernel_parameters import Parameter
 from xcuf.transforms.cpu_loop_form.obstacles import GEOMETRY
-from xcuf.transforms.cpu_loop_form.regions import at_end, branch
+from xcuf.transforms.cpu_loop_form.regions import at_end
 
 _INLINE = FortranInlineAttr(frozenset([InlineFlag.ALWAYS_INLINE]))
 

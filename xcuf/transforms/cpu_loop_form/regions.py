@@ -13,7 +13,6 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from xcuf.dialects import fir
-from xcuf.support.arithmetic import inside
 from xcuf.support.builder import FirBuilder
 from xcuf.support.rewriting import walk
 
@@ -39,12 +38,6 @@ def before(builder: FirBuilder, op: Operation) -> FirBuilder:
     builder = builder.at(InsertPoint.before(op))
     builder.location = op.location
     return builder
-
-
-def branch(builder: FirBuilder, condition: SSAValue) -> tuple[FirBuilder, FirBuilder]:
-    """Builders for the two regions of a new `fir.if`."""
-    op = builder.insert(fir.IfOp(condition, else_region=Region(Block([fir.ResultOp()]))))
-    return inside(builder, op.then_region), inside(builder, op.else_region)
 
 
 def terminator(block: Block) -> Operation:

@@ -19,7 +19,7 @@ from xdsl.rewriter import InsertPoint
 from xcuf.dialects import arith, cf, fir, func
 from xcuf.dialects.fir import attributes as tags
 from xcuf.dialects.fir.type_queries import is_integer, is_ref_like, is_trivial
-from xcuf.support.arithmetic import Arithmetic
+from xcuf.support.arithmetic import Arithmetic, branch
 from xcuf.support.builder import FirBuilder
 from xcuf.support.rewriting import walk
 from xcuf.syntax.dominance import immediate_dominators, successors
@@ -29,7 +29,6 @@ from xcuf.transforms.cpu_loop_form.regions import (
     ancestor_in,
     at_end,
     before,
-    branch,
     hoist_allocas,
     statements,
     terminator,

@@ -32,8 +32,6 @@ from xcuf.transforms.cpu_loop_form.effects import (
 from xcuf.transforms.cpu_loop_form.regions import before, erase
 from xcuf.transforms.cpu_loop_form.storage import TALLY_ATTR, Storage
 
-_FLUSHED_BY = {"sub": "add", "fsub": "fadd"}
-
 
 class Tally(NamedTuple):
     variable: SSAValue
@@ -49,6 +47,12 @@ class Tally(NamedTuple):
         else:
             changed = builder.value(arith.CmpfOp(total, self.neutral, "une"))
         when(builder, changed).insert(llvm.AtomicRMWOp(self.kind, self.address, total))
+
+
+def _flushed_by(op: llvm.AtomicRMWOp) -> str:
+    """A tally that has been subtracted from is negative already."""
+    kind = kind_of(op)
+    return {"sub": "add", "fsub": "fadd"}.get(kind, kind)
 
 
 def _neutral(builder: FirBuilder, kind: str, type: Attribute) -> SSAValue | None:
@@ -91,7 +95,7 @@ def _gatherable(thread: Block) -> list[llvm.AtomicRMWOp]:
     found: list[llvm.AtomicRMWOp] = []
     for ops in [] if None in accesses else accesses.values():
         updates = [op for op in ops if isinstance(op, llvm.AtomicRMWOp) and not op.res.uses]
-        kinds = {_FLUSHED_BY.get(kind_of(op), kind_of(op)) for op in updates}
+        kinds = {_flushed_by(op) for op in updates}
         if len(updates) == len(ops) and len(kinds) == 1 and kinds <= COMBINERS.keys():
             found += (op for op in updates if _is_fixed(op.ptr) and not is_shared(op.ptr))
     return found
@@ -101,7 +105,7 @@ def gather_updates(builder: FirBuilder, storage: Storage, thread: Block) -> list
     """`builder` is at the start of the block's code. The tallies are to be flushed at its end."""
     tallies, copies = list[Tally](), dict[SSAValue, SSAValue]()
     for op in _gatherable(thread):
-        kind = _FLUSHED_BY.get(kind_of(op), kind_of(op))
+        kind = _flushed_by(op)
         if (neutral := _neutral(builder, kind, op.val.type)) is None:
             continue
         variable = storage.variable(op.val.type)

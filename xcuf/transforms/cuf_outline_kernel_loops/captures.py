@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.dialects.arith import FastMathFlagsAttr
-from xdsl.dialects.builtin import FunctionType, TupleType, UnitAttr
+from xdsl.dialects.builtin import FunctionType, UnitAttr
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue, Use
 from xdsl.pattern_rewriter import PatternRewriter
 
 from xcuf.dialects import arith, cuf, fir
 from xcuf.dialects.fir import type_queries as types
 from xcuf.support.arithmetic import Arithmetic, inside
-from xcuf.support.builder import FirBuilder
+from xcuf.support.builder import FirBuilder, tuple_of
 from xcuf.support.data_layout import DataLayout
 from xcuf.support.device_code import has_device_copy
 from xcuf.support.variables import declared_name, derives_address, origin_of
@@ -77,7 +77,7 @@ class Copied(Private):
         data, *presence = self._load(builder)
         if isinstance(data.type, fir.RecordType):
             # Flang would take a bare record for a C struct, and has no convention for most.
-            empty = builder.value(fir.UndefOp(TupleType((data.type,))))
+            empty = builder.value(fir.UndefOp(tuple_of([data.type])))
             data = builder.value(fir.InsertValueOp(empty, data, [0]))
         return [data, *presence]
 

@@ -13,7 +13,7 @@ from xcuf.dialects import arith, fir, llvm
 from xcuf.dialects.fir.attributes import VariableFlag
 from xcuf.dialects.fir.type_queries import is_trivial
 from xcuf.support import arrays
-from xcuf.support.arithmetic import Arithmetic, constant_integer
+from xcuf.support.arithmetic import Arithmetic, branch, constant_integer
 from xcuf.support.arrays import Array, Selection
 from xcuf.support.builder import INDEX, FirBuilder
 from xcuf.support.data_layout import DataLayout
@@ -26,8 +26,7 @@ _Inquiry = Callable[[FirBuilder, Array], Sequence[SSAValue]]
 def _may_be_absent(operand: SSAValue) -> bool:
     origin = origin_of(operand)
     declare = origin.declare
-    flags = declare.fortran_attrs if isinstance(declare, fir.DeclareOp) else None
-    is_optional = flags is not None and VariableFlag.OPTIONAL in flags.data
+    is_optional = isinstance(declare, fir.DeclareOp) and declare.has_flag(VariableFlag.OPTIONAL)
     return is_optional or isinstance(origin.base.owner, arith.SelectOp | fir.IfOp)
 
 
@@ -176,7 +175,7 @@ def _reshape(
         ]
     if pad:
         beyond = integers.subtract(offset, source.size(body))
-        body, padding = arrays.branches(body, integers.compare("slt", beyond, 0))
+        body, padding = branch(body, integers.compare("slt", beyond, 0))
         arrays.copy_element(
             padding, (pad, _indices_of(padding, beyond, pad.extents)), (result, indices)
         )
