@@ -238,7 +238,9 @@ _SOURCE = [
         "Make each OpenACC directive an error. `_OPENACC` stays undefined",
         sets(openacc=True),
     ),
-    Flag("-ta=<list>", "The older spelling of `-acc`, with the choices of `-gpu`", _accelerator),
+    Flag(
+        "-ta{=,:}<list>", "The older spelling of `-acc`, with the choices of `-gpu`", _accelerator
+    ),
     Flag("-noacc", "OpenACC directives are comments, as by default", sets(openacc=False)),
 ]
 
@@ -374,12 +376,12 @@ FLAGS = Flags(
             "-M[no]{depchk,idiom,movnt,nontemporal,smart,zerotrip,loop32,scalarsse,frame,dse} "
             "-M[no]{stack_arrays,cache_align,dalign,contiguous,func32,safe_lastval,stride0} "
             "-M{extract,pfi,pfo,safeptr}[=<list>] -[no]nvmalloc -f[no-]lto -flto=<mode> "
-            "-ffat-lto-objects "
+            "-M[no]{builtin,uniform} -Mnollvm -nollvm -{M,H}x,<list> -ffat-lto-objects "
             "-f[no-]{stack-arrays,omit-frame-pointer,inline-functions,strict-aliasing,tree-vectorize,vectorize}",
             "They tune the optimiser",
         ),
         Flag(
-            "-M[no]{fprelaxed,fpapprox}[=<list>] -Knoieee -f[no-]cx-limited-range",
+            "-M[no]{fprelaxed,fpapprox}[=<list>] -Knoieee -Mnosignedzeros -f[no-]cx-limited-range",
             "They permit less exact arithmetic, and xcuf keeps to the exact one",
         ),
         Flag(
@@ -395,14 +397,15 @@ FLAGS = Flags(
             "What they ask for already holds, or is allowed to",
         ),
         Flag(
-            "-fortranlibs -pgf{90,77}libs -static-nvidia -Bstatic_pgi -[no]defaultoptions",
+            "-fortranlibs -pgf{90,77}libs -static-nvidia -Bstatic_pgi -[no]defaultoptions "
+            "-{acc,cudafor}libs",
             "xcuf's and Flang's runtimes are always linked, and statically",
         ),
         Flag(
             "-W<warning> all-warnings -Minform={inform,warn} -Mneginfo[=<list>] -Mnoinfo "
-            "-M[no]list -Manno -Mkeepasm -Mdwarf{2,3} -M[no]dwarf -time -fmax-errors=<n> "
-            "-f[no-]{diagnostics-color,color-diagnostics} -fdiagnostics-color=<when> "
-            "-f{file,debug}-prefix-map=<paths>",
+            "-M[no]list -Manno -M[no]init-msg -Mkeepasm -Mdwarf{2,3} -M[no]dwarf -time "
+            "-fmax-errors=<n> -f[no-]{diagnostics-color,color-diagnostics} "
+            "-fdiagnostics-color=<when> -f{file,debug}-prefix-map=<paths>",
             "They choose messages and listings",
         ),
         Flag(
@@ -497,7 +500,7 @@ GPU_CHOICES = Flags(
         ),
         Flag(
             "[no]{rdc,lto,unroll,llvm,safecache,implicitsections,mul24,L1} loadcache:<level> "
-            "tripcount:<where> stacklimit:<size> nostacklimit O{0,1,2,3}",
+            "tripcount:<where> stacklimit:<size> nostacklimit O{0,1,2,3} [no]gvmode",
             "They tune the optimiser and the linker",
         ),
         Flag("[no]lineinfo nodebug keep[<what>] ptxinfo", "See `--emit=ptx` and `--save-temps`"),
