@@ -90,11 +90,18 @@ def _variable_named(op: Operation, name: SymbolRefAttr, symbols: SymbolTables) -
     return variable
 
 
-def _wants_device_address(use: Use) -> bool:
+def _declares_variable(use: Use) -> bool:
+    """A member of a common block is declared at an offset from the block's address."""
     user = use.operation
-    if is_declare(user):
-        return any(result.uses for result in user.results)
-    return isinstance(user, cuf.DataTransferOp | cuf.KernelLaunchOp | gpu.LaunchFuncOp)
+    further = (each for result in user.results for each in result.uses)
+    if isinstance(user, fir.CoordinateOp | fir.ConvertOp):
+        return any(map(_declares_variable, further))
+    return is_declare(user) and any(further)
+
+
+def _wants_device_address(use: Use) -> bool:
+    takers = cuf.DataTransferOp | cuf.KernelLaunchOp | gpu.LaunchFuncOp
+    return isinstance(use.operation, takers) or _declares_variable(use)
 
 
 @dataclass
