@@ -36,6 +36,8 @@ class Match(NamedTuple):
     pairs: list[Pair]
     generic: Symbol | None = None
     """The generic, perhaps a hidden one, through which Flang would reach it."""
+    passes_right: bool = False
+    """Whether the object of a type-bound operation is its right operand."""
 
 
 def pair_up(
@@ -102,6 +104,24 @@ class Matcher:
             pairs = pair_up(body, arguments, passed) if body else None
             if body and pairs is not None and (not generic or all(map(self._fits, pairs))):
                 matches.append(Match(body, pairs, generic))
+        return matches
+
+    def operators(
+        self, name: str, operands: Sequence[tree.Node]
+    ) -> list[tuple[Symbol, Scope | None]]:
+        """The generics of an operator or of assignment, each with the type that it is bound to."""
+        types = filter(None, (self.entities.of(e, self.scope).type.derived for e in operands))
+        bound = [(each, t) for t in types for scope in t.lineage() for each in scope.local(name)]
+        return [*((each, None) for each in self.scope.lookup(name)), *bound]
+
+    def operations(self, name: str, operands: Sequence[tree.Node]) -> list[Match]:
+        """Their specifics that fit these operands."""
+        arguments = [tree.Argument(None, each) for each in operands]
+        matches: list[Match] = []
+        for holder, symbol in (e for g in self.operators(name, operands) for e in specifics_of(*g)):
+            pairs = pair_up(body, arguments, None) if (body := interface_of(symbol)) else None
+            if body and pairs is not None and all(map(self._fits, pairs)):
+                matches.append(Match(body, pairs, holder, body.dummies[1:] == [symbol.passed]))
         return matches
 
     def _fits(self, pair: Pair) -> bool:

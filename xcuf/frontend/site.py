@@ -17,6 +17,8 @@ from xcuf.frontend.symbols import Kind, Scope
 
 MARKERS = "xcuf_markers"
 """The module of the procedures that stand for CUDA's syntax until it is raised."""
+BUILTINS = "__fortran_builtins"
+"""Flang's own module, which has `dim3` and the predefined variables."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Source:
     has_markers: bool = False
     """Whether a launch, a kernel loop or a call awaits raising."""
     launched_interfaces: list[Scope] = field(default_factory=list)
-    """Those of the launches that go through a procedure pointer or a dummy procedure."""
+    """Those of the launches that go through a procedure pointer, a dummy or a binding."""
     constructs_foreign_types: bool = False
     """Whether device code has a structure constructor of another file's type."""
     loop_endings: dict[Line, str] = field(default_factory=dict)
@@ -178,13 +180,15 @@ class Site:
             is_inquiry = isinstance(node.base, tree.Name) and node.base.name in intrinsics.INQUIRIES
             for each in node.arguments if into_calls and not is_inquiry else ():
                 yield from self.references(each)
-        elif not is_designator and (into_calls or not _is_defined_operation(node)):
+        elif not is_designator and (into_calls or not self._is_defined_operation(node)):
             for each in node.children():
                 yield from self.references(each, into_calls)
 
-
-def _is_defined_operation(node: tree.Node) -> bool:
-    return isinstance(node, tree.Operation) and node.operators[0].name not in PRECEDENCE
+    def _is_defined_operation(self, node: tree.Node) -> bool:
+        return isinstance(node, tree.Operation) and (
+            node.operators[0].name not in PRECEDENCE
+            or any(self.category(each) in ("type", "class") for each in node.operands)
+        )
 
 
 def first_name(designator: tree.Node) -> tree.Node:

@@ -36,8 +36,7 @@ def integer_as_condition(site: Site, node: tree.Conditional | tree.Do) -> None:
 
 def _is_overloaded(site: Site, node: tree.Operation) -> bool:
     """Whether the user has given the operator a meaning for operands of intrinsic type."""
-    name = tree.Name(generic_name(node.operators[0].name))
-    return bool(site.matcher.candidates(name, [tree.Argument(None, e) for e in node.operands[:2]]))
+    return bool(site.matcher.operations(generic_name(node.operators[0].name), node.operands[:2]))
 
 
 def integer_as_logical_operand(site: Site, node: tree.Operation) -> None:
@@ -166,3 +165,11 @@ def selected_real_kind(site: Site, node: tree.Apply) -> None:
         site.statement.wrap(digits, at_least, "))")
     if any(integer_value(each, site.scope) is None for each in given.values()):
         site.statement.wrap(node, f"({site.intrinsic('mod')}(", " + 1, 17) - 1)")  # 16 becomes -1.
+
+
+def seed_of_any_kind(site: Site, node: tree.Call) -> None:
+    name = node.callee.name if isinstance(node.callee, tree.Name) else ""
+    for each in node.arguments if name == "random_seed" and not site.scope.lookup(name) else ():
+        is_other_kind = site.entity(each.value).type.kind != site.source.settings.default_integer
+        if each.keyword == "put" and is_other_kind:
+            site.statement.wrap(each.value, f"{site.intrinsic('int')}(", ")")

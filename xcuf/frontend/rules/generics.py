@@ -19,6 +19,9 @@ from xcuf.frontend.scopes import Line, file_stem
 from xcuf.frontend.site import Site, Source
 from xcuf.frontend.symbols import Kind, Scope, Symbol
 
+_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+"""An operator's name has no digits."""
+
 
 def _signature(specific: Symbol | None) -> str:
     """Empty for a procedure that the host calls with host data."""
@@ -36,7 +39,10 @@ def _hidden_name(generic: Symbol, signature: str) -> str:
     scope = generic.scope
     owner = "" if scope.kind is Kind.TYPE else " ".join(each.name for each in scope.enclosing())
     digest = hashlib.sha256(f"{owner} {generic.name} {signature}".encode("latin-1"))
-    return f"xcuf_{digest.hexdigest()[:10]}"
+    code = digest.hexdigest()[:10]
+    if scope.kind is Kind.TYPE and generic.name.startswith("operator("):
+        return generic_name(f".xcuf{code.translate(_AS_LETTERS)}.")
+    return f"xcuf_{code}"
 
 
 def _split(source: Source, generic: Symbol) -> dict[str, str]:
@@ -45,7 +51,7 @@ def _split(source: Source, generic: Symbol) -> dict[str, str]:
     find = scope.member if scope.kind is Kind.TYPE else scope.find
     signatures = {name: _signature(find(name)) for name in specifics}
     kept = signatures.get(generic.name, "")  # A generic may be named after a specific of its own.
-    if generic.name.endswith(")") and (scope.kind is Kind.TYPE or "" not in signatures.values()):
+    if generic.name.endswith(")") and "" not in signatures.values():
         return {}
     moves = {name: _hidden_name(generic, each) for name, each in signatures.items() if each != kept}
     generic.specifics = [name for name in specifics if name not in moves]
@@ -91,8 +97,9 @@ def split_generics(source: Source) -> None:
 
 def _split_generic_statement(line: Line, node: tree.Generic, moved: dict[str, str]) -> None:
     access = "".join(f", {each.name}" for each in node.attributes if line.scope.kind is Kind.TYPE)
+    public = ", public" * (line.scope.kind is Kind.TYPE and line.scope.unit.kind is Kind.MODULE)
     parts = [
-        f"generic :: {moved[each.name]} => {each.name}"
+        f"generic{public} :: {moved[each.name]} => {each.name}"
         if each.name in moved
         else f"generic{access} :: {node.name.name} => {each.name}"
         for each in node.specifics
@@ -154,13 +161,12 @@ def resolve(
 
 def _resolve_operator(site: Site, name: str, operands: Sequence[tree.Node]) -> Match | None:
     """Only where a hidden generic has the specific. Each operand's type must be known."""
-    generics = site.scope.lookup(name)
-    if not any(name in each.scope.facts.get("generics", {}) for each in generics):
+    generics = site.matcher.operators(name, operands)
+    if not any(name in each.scope.facts.get("generics", {}) for each, _ in generics):
         return None
     if any(site.category(each) is None for each in operands):
         return None
-    arguments = [tree.Argument(None, each) for each in operands]
-    matches, distance = _nearest(site, site.matcher.candidates(tree.Name(name), arguments), False)
+    matches, distance = _nearest(site, site.matcher.operations(name, operands), False)
     return matches[0] if distance < site.matcher.WRONG_SIDE else None
 
 
@@ -172,20 +178,35 @@ def narrow_operator(site: Site, node: tree.Operation) -> None:
         name = generic_name(operator.name)
         match = _resolve_operator(site, name, [right] if is_unary else [left, right])
         if match is None:
-            if is_unary or not site.scope.lookup(name):
+            if is_unary or not site.matcher.operators(name, [left, right]):
                 return
             left = tree.Operation([operator], [left, right], start=node.start, end=right.end)
             continue
         left = node if right is node.operands[-1] else tree.Node(start=node.start, end=right.end)
         entities.note_result(left, match.procedure)
-        if function := _reach(site, name, [match]):
+        if (hidden := _reach(site, name, [match])) is None:
+            continue
+        if hidden.endswith(")"):  # A defined operator binds less tightly, or if unary more.
+            spelling = hidden.removeprefix("operator(").removesuffix(")")
+            site.erase(operator, f"{spelling}(" if is_unary else f"){spelling}(")
+            site.statement.wrap(left, "(" if is_unary else "((", "))")
+        else:
             site.erase(operator, "" if is_unary else ", ")
-            site.statement.wrap(left, f"{function}(", ")")
+            site.statement.wrap(left, f"{hidden}(", ")")
 
 
 def narrow_assignment(site: Site, node: tree.Assignment) -> None:
     name = "assignment(=)"
     match = None if node.is_pointer else _resolve_operator(site, name, node.children())
-    if match and (subroutine := _reach(site, name, [match])):
-        site.statement.replace(node.target.end, node.value.start, ", (")
-        site.statement.wrap(node, f"call {subroutine}(", "))")
+    if not (match and match.generic and (hidden := _reach(site, name, [match]))):
+        return
+    if match.generic.scope.kind is not Kind.TYPE:
+        opening, between, closing = f"call {hidden}(", ", (", "))"
+    elif not match.passes_right:
+        opening, between, closing = "call ", f"%{hidden}((", "))"
+    else:
+        opening, between, closing = "associate (xcuf_to => ", ", xcuf_from => (", "))"
+    site.statement.replace(node.target.end, node.value.start, between)
+    site.statement.wrap(node, opening, closing)
+    if match.passes_right:
+        site.surround(node, after=f"call xcuf_from%{hidden}(xcuf_to); end associate")
