@@ -12,7 +12,7 @@ from xcuf.frontend.rules.generics import resolve
 from xcuf.frontend.rules.intents import input_for_output
 from xcuf.frontend.rules.legacy import address_for_c_pointer, element_for_array, hide_short_argument
 from xcuf.frontend.side_table import has_device_components
-from xcuf.frontend.site import Site
+from xcuf.frontend.site import BUILTINS, Site
 from xcuf.frontend.symbols import KERNELS, Scope
 
 _LAUNCH_VALUES = ("grid", "block", "bytes", "stream")
@@ -81,12 +81,18 @@ def _launch(site: Site, call: tree.Call, chevrons: tree.Chevrons, kernel: Scope 
     for keyword, each in zip(_LAUNCH_VALUES, chevrons.arguments, strict=False):
         is_star = isinstance(each.value, tree.Literal) and each.value.text == "*"
         text = "-1" if is_star else site.statement.edited(each.value)
-        if keyword != "stream" and site.category(each.value) == "real":
+        if isinstance(each.value, tree.Constructor) and len(each.value.items) == 3:
+            dim3 = site.source.import_name(site.scope.unit, BUILTINS, "__builtin_dim3", "xcuf_dim3")
+            text = f"{dim3}({', '.join(map(site.statement.edited, each.value.items))})"
+        elif site.entity(each.value).rank:
+            raise site.error(each, f"an array cannot give a launch its {keyword}")
+        elif keyword != "stream" and site.category(each.value) == "real":
             text = f"{site.intrinsic('int')}({text})"
         values.append(f"{each.keyword or keyword}={text}")
     site.erase(chevrons)
     markers = f"call {site.marker('launch')}({', '.join(values)})"
-    if kernel and symbol and (symbol.is_dummy or symbol.has_descriptor):
+    is_bound = isinstance(call.callee, tree.Component)
+    if kernel and (is_bound or (symbol and (symbol.is_dummy or symbol.has_descriptor))):
         markers += f"; call {site.marker('through')}({len(site.source.launched_interfaces)})"
         site.source.launched_interfaces.append(kernel)
     site.surround(call, markers)
