@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from xcuf.frontend import tree
@@ -16,6 +16,7 @@ from xcuf.frontend.rules import (
     formats,
     generics,
     intents,
+    interfaces,
     kernel_loops,
     left_out,
     legacy,
@@ -53,8 +54,8 @@ RULES: dict[type[tree.Node], tuple[Callable[[Site, Any], None], ...]] = {
         vax.exclusive_or,
     ),
     tree.Constructor: (extensions.real_bound_in_constructor, extensions.mixed_constructor),
-    tree.Declarator: (attributes.size_shared_array, vax.real_bound),
-    tree.Attribute: (vax.real_bound,),
+    tree.Declarator: (attributes.size_shared_array, vax.real_bound, interfaces.undefined_bound),
+    tree.Attribute: (vax.real_bound, interfaces.undefined_bound),
     tree.Implicit: (declarations.implicit_none_twice,),
     tree.Declaration: (
         attributes.erase_residence,
@@ -62,6 +63,7 @@ RULES: dict[type[tree.Node], tuple[Callable[[Site, Any], None], ...]] = {
         declarations.deferred_shape_alone,
         declarations.undefined_last_bound,
         declarations.declared_twice,
+        interfaces.generic_of_itself,
     ),
     tree.End: (
         externals.define_flag,
@@ -81,7 +83,12 @@ RULES: dict[type[tree.Node], tuple[Callable[[Site, Any], None], ...]] = {
         legacy.pointer_to_non_target,
         generics.narrow_assignment,
     ),
-    tree.Call: (misuse.move_between_memories, calls.associate_allocatable, calls.subroutine_call),
+    tree.Call: (
+        misuse.move_between_memories,
+        calls.associate_allocatable,
+        extensions.seed_of_any_kind,
+        calls.subroutine_call,
+    ),
     tree.Conditional: (extensions.integer_as_condition,),
     tree.Do: (extensions.integer_as_condition,),
     tree.Other: (
@@ -99,10 +106,17 @@ RULES: dict[type[tree.Node], tuple[Callable[[Site, Any], None], ...]] = {
 """Each is offered the nodes of its class, the inner ones of a statement first."""
 
 
-def standardise(statements: list[Statement], find_module: FindModule, settings: Settings) -> Source:
+def _parse(statements: Iterable[Statement], find_module: FindModule) -> ScopeBuilder:
     builder = ScopeBuilder(find_module)
     for statement in statements:
         builder.add(statement)
+    return builder
+
+
+def standardise(statements: list[Statement], find_module: FindModule, settings: Settings) -> Source:
+    builder = _parse(statements, find_module)
+    if needless := interfaces.beside_definitions(builder.lines):
+        builder = _parse((each for each in statements if each not in needless), find_module)
     source, nests = Source(builder, settings), list[kernel_loops.Nest]()
     record_implied_residences(source.entities, builder.file)
     generics.split_generics(source)

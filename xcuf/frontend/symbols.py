@@ -88,6 +88,12 @@ class Symbol:
         )
 
     @property
+    def is_deferred(self) -> bool:
+        """Whether this is an array of assumed or deferred shape."""
+        last = self.shape[-1].value if self.shape else None
+        return isinstance(last, tree.Triplet) and last.upper is None
+
+    @property
     def has_descriptor(self) -> bool:
         return not self.attributes.isdisjoint(("allocatable", "pointer"))
 

@@ -17,8 +17,7 @@ def flag_name(procedure: Scope) -> str:
 
 
 def _is_assumed_shape(dummy: Symbol) -> bool:
-    last = dummy.shape[-1].value if dummy.shape else None
-    return isinstance(last, tree.Triplet) and last.upper is None and not dummy.has_descriptor
+    return dummy.is_deferred and not dummy.has_descriptor
 
 
 def _is_external(procedure: Scope) -> bool:

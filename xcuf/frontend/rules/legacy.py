@@ -97,11 +97,6 @@ def hide_short_argument(site: Site, pair: Pair) -> None:
         site.statement.wrap(last, f"{site.marker('zero')} + {'' if last.lower else f'({lower})'}")
 
 
-def _is_deferred(symbol: Symbol) -> bool:
-    last = symbol.shape[-1].value if symbol.shape else None
-    return isinstance(last, tree.Triplet) and last.upper is None
-
-
 def element_for_array(site: Site, pair: Pair) -> None:
     """Flang lets no element of a pointer or an assumed-shape array start a sequence. A section of
     that one element is never copied, so it passes the same address."""
@@ -109,11 +104,11 @@ def element_for_array(site: Site, pair: Pair) -> None:
     if not (isinstance(node, tree.Apply) and actual.rank == 0 and actual.symbol and node.arguments):
         return
     is_whole = not actual.symbol.attributes.isdisjoint(("allocatable", "contiguous"))
-    if is_whole or not _is_deferred(actual.symbol) or actual.type.category == "character":
+    if is_whole or not actual.symbol.is_deferred or actual.type.category == "character":
         return
     wanted = site.source.entities.of_symbol(dummy)
     is_any_type = wanted.type.category == "type" and wanted.type.derived is None
-    if not wanted.rank or _is_deferred(dummy) or is_any_type or "c" in dummy.ignored:
+    if not wanted.rank or dummy.is_deferred or is_any_type or "c" in dummy.ignored:
         return
     first = node.arguments[0].value
     upper = site.statement.edited(first)

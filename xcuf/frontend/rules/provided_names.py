@@ -12,7 +12,7 @@ from functools import cache
 
 from xcuf.frontend import tree
 from xcuf.frontend.scopes import Line, file_stem
-from xcuf.frontend.site import Site, Source
+from xcuf.frontend.site import BUILTINS, Site, Source
 from xcuf.frontend.source import words_in
 from xcuf.frontend.symbols import PREDEFINED, Kind, Scope
 
@@ -71,7 +71,7 @@ def import_provided_names(source: Source) -> None:
                 for module, remote in _routes(holder, name):
                     source.import_name(_importer(scope, holder), module, remote, name)
             elif line.is_device_code and name in PREDEFINED:
-                source.import_name(scope.unit, "__fortran_builtins", f"__builtin_{name}", name)
+                source.import_name(scope.unit, BUILTINS, f"__builtin_{name}", name)
             elif line.is_device_code and source.provided("cudadevice").exported(name):
                 source.import_name(scope.unit, "cudadevice", name)
 
@@ -127,10 +127,12 @@ def require_cudafor(site: Site, node: tree.Name) -> None:
         return
     is_called = site.statement.code[node.end :].lstrip().startswith("(")
     is_plain_name = node.name == "dim3" and not is_called and scope.implicit_type(node.name)
-    if (
-        source.settings.is_cuda
-        and not is_plain_name
-        and source.provided("cudafor").exported(node.name)
-    ):
-        name = site.spelling(node)
-        raise site.error(node, f"'{name}' belongs to the module cudafor: add 'use cudafor'")
+    if not source.settings.is_cuda or is_plain_name:
+        return
+    if not (cudafor := source.provided("cudafor")).exported(node.name):
+        return
+    message = f"'{site.spelling(node)}' belongs to the module cudafor: add 'use cudafor'"
+    if scope.implicit_type(node.name) is None:
+        raise site.error(node, message)
+    site.warn(node, message)  # nvfortran builds such a program.
+    scope.unit.use(tree.Use(tree.Name("cudafor"), None, True, {node.name: node.name}), cudafor)
