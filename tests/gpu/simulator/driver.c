@@ -166,7 +166,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *count, CUfunction func
 static CUresult run(void *queued) {
   CUresult result = run_grid(queued);
   if (work_is_kept) return result;
-  for (void **each = ((launch *)queued)->parameters + 1; *each; each++) free(*each);
+  for (void **each = ((launch *)queued)->parameters; *each; each++) free(*each);
   return free(queued), result;
 }
 
@@ -186,7 +186,7 @@ static CUresult submit(launch wanted, CUfunction function, void **params) {
   }
   for (unsigned i = 0; i < kernel->parameter_count; i++) {
     size_t bytes = kernel->parameter_bytes[i];
-    wanted.parameters[i + 1] = memcpy(malloc(bytes), params[i], bytes);
+    wanted.parameters[i] = memcpy(malloc(bytes), params[i], bytes);
   }
   return enqueue_call(run, memcpy(malloc(sizeof wanted), &wanted, sizeof wanted));
 }

@@ -48,6 +48,8 @@ __asm__(".text\nswitch_stack:\n"
 
 void yield(void) { switch_stack(&me->stack_pointer, scheduler); }
 
+void fence(void) { yield(); }
+
 void end_thread(void) {
   me->state = ENDED;
   me->block->live--, events++;
@@ -61,6 +63,8 @@ void fail(unsigned code, const char *what, u64 address) {
 }
 
 void trap(void) { fail(LAUNCH_FAILED, NULL, 0); }
+
+void unsupported(const char *what) { fail(LAUNCH_FAILED, what, 0); }
 
 static void start_thread(void) {
   running->kernel->code((void **)running->parameters);
@@ -129,15 +133,27 @@ unsigned run_grid(const launch *launch) {
   return error;
 }
 
+u32 own_lane(void) { return me->number % WARP; }
+
 u64 special(enum special name, int axis) {
   static u64 ticks;
-  const unsigned *index = me->block->index, *cluster = running->cluster;
   u64 grid_state = running->is_cooperative ? (u64)workspace | DEVICE_BIT : 0;
   switch (name) {
   case R_tid: return coordinate(me->number, running->block, axis);
   case R_ntid: return running->block[axis];
-  case R_ctaid: return index[axis];
+  case R_ctaid: return me->block->index[axis];
   case R_nctaid: return running->grid[axis];
+  case R_warpid: return me->number / WARP;
+  case R_envreg1: return grid_state >> 32;
+  case R_envreg2: return (u32)grid_state;
+  case R_dynamic_smem_size: return running->shared_bytes;
+  default: return ticks += 100;
+  }
+}
+
+u64 cluster_special(enum cluster_special name, int axis) {
+  const unsigned *index = me->block->index, *cluster = running->cluster;
+  switch (name) {
   case R_clusterid: return index[axis] / cluster[axis];
   case R_nclusterid: return running->grid[axis] / cluster[axis];
   case R_cluster_ctaid: return index[axis] % cluster[axis];
@@ -145,11 +161,7 @@ u64 special(enum special name, int axis) {
   case R_cluster_ctarank:
     return index[0] % cluster[0] +
            cluster[0] * (index[1] % cluster[1] + cluster[1] * (index[2] % cluster[2]));
-  case R_cluster_nctarank: return product(cluster);
-  case R_laneid: return me->number % WARP;
-  case R_envreg1: return grid_state >> 32;
-  case R_envreg2: return (u32)grid_state;
-  default: return ticks += 100;
+  default: return product(cluster);
   }
 }
 
@@ -221,7 +233,6 @@ u32 active_lanes(int place) {
   return me->met;
 }
 
-u32 lanes_met(void) { return me->met; }
 u64 value_of_lane(int lane) { return me->values[lane]; }
 
 u32 lanes_with(u32 mask, u64 own, u64 wanted) {
@@ -231,14 +242,17 @@ u32 lanes_with(u32 mask, u64 own, u64 wanted) {
   return lanes & me->met;
 }
 
-u32 shuffle(enum shuffle mode, u32 value, u32 operand, u32 bounds, u32 mask) {
+u32 ballot(u32 mask, int predicate) { return lanes_with(mask, predicate, 1); }
+u32 match_any(u32 mask, u64 value) { return lanes_with(mask, value, value); }
+
+u32 match_all(u32 mask, u64 value) {
+  u32 lanes = match_any(mask, value);
+  return lanes == me->met ? lanes : 0;
+}
+
+u32 shuffle(u32 mask, u32 value, int lane) {
   meet(mask, value);
-  int lane = me->number % WARP, by = operand % WARP, segment = bounds >> 8 & 31;
-  int first = lane & segment, last = first | (bounds & 31 & ~segment);
-  int sources[] = {lane - by, lane + by, lane ^ by, first | (by & ~segment)};
-  int source = sources[mode];
-  if (mode == TO_up ? source < last : source > last) return value;
-  return me->met >> source & 1 ? me->values[source] : 0xcdcdcdcd;
+  return me->met >> lane & 1 ? me->values[lane] : 0xcdcdcdcd;
 }
 
 /* ---- Memory ---- */
@@ -255,7 +269,7 @@ void fill(enum space space, u64 variable, const void *values, u64 bytes) {
 }
 
 u64 to_generic(enum space space, u64 address) {
-  if (space == IN_shared) return (u64)me->block->shared + address;
+  if (space == IN_shared) return (u64)me->block->shared + (u32)address;
   return address ^ (space == IN_local ? LOCAL_BIT : space == IN_const ? CONST_BIT : 0);
 }
 
@@ -296,6 +310,7 @@ void *at(enum space space, u64 address, u64 bytes) {
   return (void *)(generic & ~DEVICE_BIT);
 }
 
+/* A copy is done as late as the program allows: when it is waited for. */
 void copy_async(u64 to, u64 from, u32 bytes) {
   copy made = {at(IN_shared, to, bytes), at(IN_global, from, bytes), bytes, me->batches, me->copies};
   me->copies = memcpy(malloc(sizeof made), &made, sizeof made);
@@ -312,41 +327,39 @@ void await_copies(u32 pending) {
 
 /* ---- What the driver links into every module ---- */
 
-#define ARGUMENT(type, number) (*(type *)parameters[number])
-
 /* Addresses are used again only once the heap is empty, so the arena is larger than the limit. */
 size_t heap_limit = 8 << 20;
 static char *heap;
 static size_t heap_used, heap_live;
 
-void ptx_malloc(void **parameters) {
+void ptx_malloc(void **parameters, void *result) {
   if (!heap) heap = add_block(HEAP_BYTES);
-  u64 bytes = (ARGUMENT(u64, 1) + 31) / 16 * 16;
-  ARGUMENT(u64, 0) = 0;
-  if (ARGUMENT(u64, 1) > heap_limit || heap_live + bytes > heap_limit) return;
+  u64 bytes = (ARGUMENT(u64, 0) + 31) / 16 * 16;
+  *(u64 *)result = 0;
+  if (ARGUMENT(u64, 0) > heap_limit || heap_live + bytes > heap_limit) return;
   REQUIRE(heap_used + bytes <= HEAP_BYTES);
   *(u64 *)(heap + heap_used) = bytes;
-  ARGUMENT(u64, 0) = (u64)(heap + heap_used + 16) | DEVICE_BIT;
+  *(u64 *)result = (u64)(heap + heap_used + 16) | DEVICE_BIT;
   heap_used += bytes, heap_live += bytes;
 }
 
-void ptx_free(void **parameters) {
-  u64 address = ARGUMENT(u64, 1), *size = (u64 *)(address ^ DEVICE_BIT) - 2;
-  if (!address) return;
+void ptx_free(void **parameters, void *result) {
+  u64 address = ARGUMENT(u64, 0), *size = (u64 *)(address ^ DEVICE_BIT) - 2;
+  if ((void)result, !address) return;
   if ((u64)size - (u64)heap >= heap_used || !*size) fail(LAUNCH_FAILED, "a bad free", address);
   if (!(heap_live -= *size)) heap_used = 0;
   *size = 0;
 }
 
 /* xcuf formats output itself, so one string is all that it ever prints. */
-void ptx_vprintf(void **parameters) {
-  REQUIRE(strcmp(at(IN_generic, ARGUMENT(u64, 1), 1), "%s") == 0);
-  fputs(at(IN_generic, *(u64 *)at(IN_generic, ARGUMENT(u64, 2), 8), 1), stdout);
-  ARGUMENT(u32, 0) = 1;
+void ptx_vprintf(void **parameters, void *result) {
+  REQUIRE(strcmp(at(IN_generic, ARGUMENT(u64, 0), 1), "%s") == 0);
+  fputs(at(IN_generic, *(u64 *)at(IN_generic, ARGUMENT(u64, 1), 8), 1), stdout);
+  *(u32 *)result = 1;
 }
 
-void ptx___assertfail(void **parameters) {
-  fprintf(stderr, "%s:%u: %s\n", (char *)at(IN_generic, ARGUMENT(u64, 2), 1), ARGUMENT(u32, 3),
-          (char *)at(IN_generic, ARGUMENT(u64, 1), 1));
-  fail(ASSERT, NULL, 0);
+void ptx___assertfail(void **parameters, void *result) {
+  fprintf(stderr, "%s:%u: %s\n", (char *)at(IN_generic, ARGUMENT(u64, 1), 1), ARGUMENT(u32, 2),
+          (char *)at(IN_generic, ARGUMENT(u64, 0), 1));
+  (void)result, fail(ASSERT, NULL, 0);
 }

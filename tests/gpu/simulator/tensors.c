@@ -53,7 +53,7 @@ void move_matrix(fragment part, u64 address, u32 stride, int is_store) {
   lanes_with(WHOLE_WARP, 0, 0);
   int length = part.by_rows && !part.is_sum ? part.columns : part.rows;
   for (int e = 0; e < count_of(part); e++) {
-    int index = (WARP * e + special(R_laneid, 0)) % (part.rows * part.columns);
+    int index = (WARP * e + own_lane()) % (part.rows * part.columns);
     u64 inner = index % length, outer = index / length;
     u64 offset = part.by_rows && part.is_sum ? inner * stride + outer : outer * stride + inner;
     void *cell = at(IN_generic, address + offset * part.bytes, part.bytes);
@@ -77,7 +77,7 @@ void multiply_matrices(fragment d, fragment a, fragment b, fragment c) {
   fragment factors[] = {a, b};
   lanes_with(WHOLE_WARP, (u64)factors, 0);
   for (int e = 0; e < count_of(d); e++) {
-    int index = WARP * e + special(R_laneid, 0), row = index % d.rows, column = index / d.rows;
+    int index = WARP * e + own_lane(), row = index % d.rows, column = index / d.rows;
     double sum = value_of(c, e);
     for (int k = 0; k < a.columns; k++) sum += factor_at(0, a, row, k) * factor_at(1, b, k, column);
     if (d.bytes == 2) *(f16 *)element(d, e) = sum;
