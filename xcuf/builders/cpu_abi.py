@@ -25,6 +25,8 @@ FALLBACK = "{}.fibers"
 """A kernel's code for one thread, kept in case a procedure of another file turns out to wait."""
 SUMMARY = "xcuf.callees.{}"
 """The `xcuf_callees` of a device procedure or a kernel. One that may wait has none."""
+PROTOTYPE = "xcuf.prototype.{}.{}"
+"""A symbol whose name says how a procedure's values are passed, and then names the procedure."""
 
 STATIC_SHARED_ATTR = "xcuf.static_shared_bytes"
 """An integer attribute of a kernel, for the image's field of this name."""

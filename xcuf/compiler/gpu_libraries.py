@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
-import shutil
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from xcuf import api
 from xcuf.compiler.cache import cache_entry, cache_key
 from xcuf.compiler.errors import failure
 from xcuf.compiler.runtime_cache import SOURCES
-from xcuf.compiler.toolchain import Toolchain
+from xcuf.compiler.toolchain import Toolchain, toolkits
 from xcuf.syntax.lexer import string_bytes
 from xcuf.transforms.generic.drop_unused_declarations import DropUnusedDeclarationsPass
 from xcuf.transforms.nvptx import gpu_to_nvptx
@@ -25,16 +22,6 @@ HOW_TO_GET_LIBDEVICE = (
 _IN_TOOLKIT = "nvvm/libdevice/libdevice.10.bc"
 _ROUTINES = SOURCES / "device" / "routines.F90"
 _BITCODE = "routines.bc"
-
-
-def toolkits() -> Iterator[Path]:
-    if home := os.environ.get("CUDA_HOME"):
-        yield Path(home)
-    for folder in sys.path:  # NVIDIA's wheels have a toolkit's layout.
-        yield from sorted(Path(folder).glob("nvidia/cu*"))
-    if compiler := shutil.which("nvcc"):
-        yield Path(compiler).resolve().parents[1]
-    yield from map(Path, ("/usr/local/cuda", "/usr/lib/cuda"))
 
 
 def find_libdevice() -> Path | None:

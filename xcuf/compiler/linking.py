@@ -24,9 +24,6 @@ _HINTS = {
         "a name that ends in .device is the device's copy of a procedure or a variable. "
         "Compile the file that defines it as CUDA Fortran, and link it."
     ),
-    r"__cudaRegisterLinkedBinary_": (
-        "an object of `nvcc -rdc=true` also needs the one that `nvcc -dlink` makes of it."
-    ),
     r"(cublas|cufft|curand|cusolver|cusparse)\w+": (
         "xcuf does not provide this routine of NVIDIA's libraries; docs/libraries.md lists those "
         "that it does."

@@ -149,6 +149,7 @@ def cpu(options: Options, unit: Unit) -> list[Step]:
         Step("cpu-lower-intrinsics"),
         Step("build-image", symbol=unit.image, source=str(unit.source), ptx=unit.ptx),
         Step("cpu-link-names", keep=unit.image),
+        Step("cpu-record-prototypes"),
         Step("cpu-vector-math", when=options.vector_math and has_all_vector_functions()),
         Step("cpu-multiversion", when=options.has_cpu_versions, level=widest_level()),
         Step("cpu-avoid-gathers", when=has_loops and has_slow_gathers(options.processor)),
@@ -188,6 +189,7 @@ def check(options: Options, unit: Unit) -> list[Step]:
         Step("cpu-lower-intrinsics"),
         Step("build-image", symbol=unit.image, source=str(unit.source)),
         Step("cpu-link-names", keep=unit.image),
+        Step("cpu-record-prototypes"),
         Step("strip-cuda", contract=options.fused_multiply_add),
     ]
 

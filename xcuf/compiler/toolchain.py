@@ -6,7 +6,8 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -43,6 +44,17 @@ def find_program(name: str, purpose: str) -> Path:
     if found := shutil.which(name):
         return Path(found).absolute()
     raise failure(f"'{name}' was not found. It is needed {purpose}.")
+
+
+def toolkits() -> Iterator[Path]:
+    """Where CUDA may be installed."""
+    if home := os.environ.get("CUDA_HOME"):
+        yield Path(home)
+    for folder in sys.path:  # NVIDIA's wheels have a toolkit's layout.
+        yield from sorted(Path(folder).glob("nvidia/cu*"))
+    if compiler := shutil.which("nvcc"):
+        yield Path(compiler).resolve().parents[1]
+    yield from map(Path, ("/usr/local/cuda", "/usr/lib/cuda"))
 
 
 class Toolchain:

@@ -56,8 +56,8 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
   return (void)start, (void)end, *milliseconds = 1, CUDA_SUCCESS;
 }
 
-/* ---- Modules. A link joins the texts, each of which starts with `.version`. Its cubin is the path
- * of the library that has taken their place. ---- */
+/* ---- Modules. A link joins the texts, each of which starts with `.version`, or is `.fatbin` and
+ * hexadecimal digits. Its cubin is the path of the library that has taken their place. ---- */
 
 struct CUlinkState_st {
   char path[20], registers[12];
@@ -75,8 +75,12 @@ CUresult cuLinkCreate_v2(unsigned count, CUjit_option *options, void **values, C
 
 CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType type, void *data, size_t bytes,
                           const char *name, unsigned count, CUjit_option *options, void **values) {
-  (void)type, (void)bytes, (void)name, (void)count, (void)options, (void)values;
-  return fputs(data, link->file), CUDA_SUCCESS;
+  (void)name, (void)count, (void)options, (void)values;
+  if (type == CU_JIT_INPUT_PTX) return fputs(data, link->file), CUDA_SUCCESS;
+  REQUIRE(type == CU_JIT_INPUT_FATBINARY);
+  fputs("\n.fatbin ", link->file);
+  for (size_t i = 0; i < bytes; i++) fprintf(link->file, "%02x", ((u8 *)data)[i]);
+  return fputc('\n', link->file), CUDA_SUCCESS;
 }
 
 CUresult cuLinkComplete(CUlinkState link, void **cubin, size_t *bytes) {

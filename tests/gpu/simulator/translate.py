@@ -84,8 +84,15 @@ def resources_of(texts, most_registers):
     }
 
 
+def unpack(found):
+    from xcuf.compiler.libraries.cuda_c.fatbins import best_ptx
+
+    return best_ptx(bytes.fromhex(found[1])).text
+
+
 def main(path, driver, most_registers):
-    texts = re.split(r"(?m)^(?=\.version )", Path(path).read_text())[1:]
+    joined = re.sub(r"(?m)^\.fatbin (\w+)", unpack, Path(path).read_text())
+    texts = re.split(r"(?m)^(?=\.version )", joined)[1:]
     resources, simulation = resources_of(texts, most_registers), Simulation()
     simulation.link([parse(text) for text in texts])
     includes = "-I", Path(__file__).parent, "-I", RUNTIME

@@ -6,10 +6,11 @@ imports nothing more until then.
 
 from __future__ import annotations
 
+import itertools
 import mmap
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from xcuf.compiler.errors import failure
@@ -31,6 +32,7 @@ _LIBRARY_OF_MODULE = {
 _DEVICE_MODULES = ("curand_device", "nvshmem")
 _MPI_SYMBOL = "xcuf_mpi_"
 NVCC_SYMBOL = "__cudaRegister"
+_TOOLKIT_ARCHIVE = re.compile(r"libcudadevrt\.a|lib(?:cu|nv|npp)\w*_static\w*\.a")
 _MPI_MODULE = re.compile(r"mpi|mpi_f08|xcuf_mpi_\w+")
 _MPI_BINDING = re.compile(r"(?:^-l|(?:^|/)lib)(?:mpi_mpifh|mpifort|mpichfort)[^/]*$")
 _NVIDIA_NAME = re.compile(
@@ -112,10 +114,21 @@ def _objects(inputs: Sequence[str | Path]) -> list[Path]:
     return [each for each in files if each.suffix in (".o", ".a") and each.stat().st_size]
 
 
-def _mentioned(names: Sequence[str], inputs: Sequence[str | Path]) -> set[str]:
+def _named_files(inputs: Sequence[str | Path]) -> Iterator[Path]:
+    """What `-l` finds in the folders of `-L`."""
+    words = [each for each in inputs if isinstance(each, str)]
+    folders = [Path(word[2:]) for word in words if word.startswith("-L")]
+    kinds = (".a",) if "-Wl,-Bstatic" in words else (".so", ".a")
+    for name in (word[2:] for word in words if word.startswith("-l")):
+        names = [name[1:]] if name.startswith(":") else [f"lib{name}{kind}" for kind in kinds]
+        paths = (folder / each for folder in folders for each in names)
+        yield from itertools.islice(filter(os.path.isfile, paths), 1)
+
+
+def _mentioned(names: Sequence[str], files: Iterable[Path]) -> set[str]:
     """Those in objects and archives, whose symbols are plain text. A false match is harmless."""
     found: set[str] = set()
-    for path in _objects(inputs):
+    for path in files:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
             found.update(name for name in names if data.find(name.encode()) >= 0)
     return found
@@ -141,7 +154,7 @@ def _named_libraries(toolchain: Toolchain) -> set[str]:
 def link_inputs(toolchain: Toolchain, inputs: Sequence[str | Path]) -> list[str | Path]:
     """What to link between `inputs`, which are files and linker flags, and xcuf's runtime."""
     added: list[str | Path] = []
-    wanted = _mentioned([*_LIBRARIES, *_DEVICE_MODULES, _MPI_SYMBOL, NVCC_SYMBOL], inputs)
+    wanted = _mentioned([*_LIBRARIES, *_DEVICE_MODULES, _MPI_SYMBOL], _objects(inputs))
     wanted |= _named_libraries(toolchain)
     for name in sorted(wanted.intersection(_DEVICE_MODULES)):
         from xcuf.compiler.libraries import device_modules
@@ -155,8 +168,10 @@ def link_inputs(toolchain: Toolchain, inputs: Sequence[str | Path]) -> list[str 
         from xcuf.compiler.libraries import mpi
 
         added += mpi.link_inputs(toolchain, inputs)
-    if NVCC_SYMBOL in wanted:
+    files = _objects([*inputs, *_named_files(inputs)])
+    files = [path for path in files if not _TOOLKIT_ARCHIVE.fullmatch(path.name)]
+    if _mentioned([NVCC_SYMBOL], files):
         from xcuf.compiler.libraries import cuda_c
 
-        added += cuda_c.link_inputs(toolchain, _objects(inputs))
+        added += cuda_c.link_inputs(toolchain, files)
     return added

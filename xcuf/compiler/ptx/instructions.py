@@ -27,9 +27,13 @@ _ORDERS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _COMPARISONS = {
     **{name: f"{{0}} {sign} {{1}}" for name, sign in _ORDERS.items()},
     **{f"{name}u": f"isunordered({{0}}, {{1}}) || {{0}} {s} {{1}}" for name, s in _ORDERS.items()},
-    **{"ne": "{0} < {1} || {0} > {1}", "nan": "isunordered({0}, {1})"},
-    **{"num": "!isunordered({0}, {1})", "lo": "{0} < {1}", "ls": "{0} <= {1}"},
-    **{"hi": "{0} > {1}", "hs": "{0} >= {1}"},
+    "ne": "{0} < {1} || {0} > {1}",
+    "nan": "isunordered({0}, {1})",
+    "num": "!isunordered({0}, {1})",
+    "lo": "{0} < {1}",
+    "ls": "{0} <= {1}",
+    "hi": "{0} > {1}",
+    "hs": "{0} >= {1}",
 }
 
 # A key is an opcode without its types, and with its modifiers in alphabetical order. The sources
@@ -148,9 +152,6 @@ _STATEMENTS = {
         for name, formula in _UPDATES.items()
         if name in _FOR_INTEGERS
     },
-    **dict.fromkeys(
-        ("cp.async.global.shared", "cp.async.cg.global.shared"), "copy_async({0}, {1}, {2});"
-    ),
     "cp.async.commit_group": "commit_copies();",
     "cp.async.wait_group": "await_copies({0});",
     "cp.async.wait_all": "commit_copies(), await_copies(0);",
@@ -282,16 +283,19 @@ def _arithmetic(form: _Form) -> str:
 
 
 def _with_carry(form: _Form) -> str:
+    """A subtraction adds the complement, so it sets the flag if it does not borrow. nvcc's
+    division of 128 bits reads that flag with `addc`."""
     type, (target, *terms) = form.types[0], form.scalars()
     width = int(type[1:])
     if form.name.startswith("mad"):
         shift = form.choose({"lo": "0", "hi": str(width)})
         product = f"({type[0]}128){_read(type, terms[0])} * {_read(type, terms[1])}"
         terms = [f"({product} >> {shift})", terms[2]]
-    terms = [_read(f"u{width}", each) for each in terms] + ["carry"] * form.name.endswith("c")
-    total = (" - " if form.name.startswith("sub") else " + ").join(terms)
-    keep = f"carry = sum >> {width} != 0;" * bool(form.take(["cc"]))
-    return f"{{ u128 sum = (u128){total}; {target} = sum; {keep} }}"
+    is_difference = form.name.startswith("sub")
+    left, right = _read(f"u{width}", terms[0]), _read(f"u{width}", "~" * is_difference + terms[1])
+    carried = "carry" if form.name.endswith("c") else int(is_difference)
+    keep = f"carry = sum >> {width};" * bool(form.take(["cc"]))
+    return f"{{ u128 sum = (u128){left} + {right} + {carried}; {target} = sum; {keep} }}"
 
 
 def _compare(form: _Form) -> str:
@@ -357,6 +361,14 @@ def _atomic(form: _Form) -> str:
     return f"{{ {' '.join(lines)} yield(); }}"
 
 
+def _copy(form: _Form) -> str:
+    """A fourth operand may ask for zeros in place of some bytes, which is not supported."""
+    form.look_up(dict.fromkeys(("cp.async.global.shared", "cp.async.cg.global.shared"), ""))
+    target, source, size, *given = form.scalars()
+    form.require(not given or given[0] == size)
+    return f"copy_async({target}, {source}, {size});"
+
+
 def _fence(form: _Form) -> str:
     form.take(_ORDERINGS + _SCOPES)
     return "fence();"
@@ -389,6 +401,7 @@ def _match(form: _Form) -> str:
 
 
 _FAMILIES: dict[str, Callable[[_Form], str]] = {
+    "cp": _copy,
     "mov": _move,
     "cvt": _convert,
     "shfl": _shuffle,
@@ -406,7 +419,7 @@ def statement(opcode: str, operands: Sequence[Value]) -> str:
     form = _Form(opcode, operands)
     if form.key in _STATEMENTS:
         return form.fill(form.look_up(_STATEMENTS), form.scalars(), T="".join(form.types[:1]))
-    form.require(form.types or form.name in ("membar", "fence", "isspacep"))
+    form.require(form.types or form.name in ("cp", "membar", "fence", "isspacep"))
     usual = _with_carry if "cc" in form.modifiers else _arithmetic
     code = _FAMILIES.get(form.name, usual)(form)
     form.require(not form.modifiers)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Unsupported(Exception):
-    """PTX that cannot be translated. The text names it, as in "the register %smid"."""
+    """PTX that cannot be translated. The text names it, as in "the instruction tex.1d"."""
 
 
 class Real(NamedTuple):

@@ -109,7 +109,10 @@ class Translation(ABC):
         """The body of a function that no module defines."""
         if function.name in _SYSTEM_CALLS:
             return f"ptx_{function.name}(parameters, result);"
-        return _unsupported(f"a call of {function.name}, for which there is no PTX")
+        return self.without_ptx(function.name)
+
+    def without_ptx(self, name: str) -> str:
+        return _unsupported(f"a call of {name}, for which it has no PTX")
 
     def statement(self, opcode: str, operands: Sequence[Value]) -> str:
         return statement(opcode, operands)
@@ -150,10 +153,10 @@ class Translation(ABC):
     def _initialize(self, variable: Variable, scope: Scope) -> None:
         if not variable.values:
             return
-        values = [self._scalar(each, scope, variable.width) for each in variable.values]
+        values = ", ".join(self._scalar(each, scope, variable.width) for each in variable.values)
         is_constant = all(isinstance(each, int) for each in variable.values)
         self.initialization.append(
-            f"{{ {'static const ' * is_constant}u{variable.width} values[] = {{{','.join(values)}}};"
+            f"{{ {'static const ' * is_constant}u{variable.width} values[] = {{{values}}};"
             f"fill(IN_{variable.space}, {scope[variable.name]}, values, sizeof values); }}"
         )
 
@@ -171,8 +174,10 @@ class Translation(ABC):
                 return f"({' + '.join(self._scalar(each, scope) for each in parts)})"
             case Compound("mask", [int(mask), inner]):  # One byte of an address.
                 return f"({self._scalar(inner, scope)} >> {mask.bit_length() - 8})"
+            case str():
+                raise Unsupported(f"code that uses {operand}")
             case _:
-                raise Unsupported(f"'{operand}'" if isinstance(operand, str) else "its operands")
+                raise Unsupported("an operand such as a texture's")
 
     def _value(self, operand: Operand, scope: Scope, width: int | None) -> Value:
         if isinstance(operand, Compound) and operand.operator in "{(|":
@@ -180,7 +185,7 @@ class Translation(ABC):
         return self._scalar(operand, scope, width)
 
     def _buffer(self, variable: Variable, scope: Scope) -> str:
-        """Declares a parameter or a local variable, and gives its name."""
+        """Declares a parameter or a local variable."""
         name = self.new_name()
         scope[variable.name] = f"from_generic(IN_{variable.space}, (u64){name})"
         return f"BUFFER({name}, {max(variable.alignment, 16)}, {variable.size});"
@@ -227,17 +232,15 @@ class Translation(ABC):
         width = {"f32": 32, "f64": 64}.get(opcode.rpartition(".")[2])
         try:
             values = [self._value(each, scope, width) for each in operands]
+            if opcode in ("call", "call.uni"):
+                code = _call(values)
+            else:
+                is_return = opcode == "exit" and function.is_kernel
+                code = self.statement("ret" if is_return else opcode, values)
         except Unsupported as problem:
-            code = _unsupported(f"the instruction {opcode} with {problem}")
-        else:
-            try:
-                if opcode in ("call", "call.uni"):
-                    code = _call(values)
-                else:
-                    is_return = opcode == "exit" and function.is_kernel
-                    code = self.statement("ret" if is_return else opcode, values)
-            except Unsupported as problem:
-                code = _unsupported(problem)
+            code = _unsupported(problem)
+        except (IndexError, ValueError):
+            code = _unsupported(f"the instruction {opcode} with these operands")
         return f"if ({self._scalar(guard, scope)}) {{ {code} }}" if guard else code
 
 

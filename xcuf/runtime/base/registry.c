@@ -58,7 +58,7 @@ static xcuf_symbol *add_symbol(void **handle, xcuf_symbol_kind kind, const char 
   }
   symbol->next = module->symbols;
   module->symbols = symbol;
-  if (!symbol->kernel && !symbol->cpu_copy)
+  if (!symbol->kernel && !symbol->cpu_copy && !module->fatbin.data)
     xcuf_fatal(NULL, 0, "%s registers '%s', which its device code lacks", image->source, name);
   return symbol;
 }

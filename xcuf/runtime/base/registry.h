@@ -4,8 +4,16 @@
 
 #include "base.h"
 
+/* The GPU code of a file that nvcc compiled. Its image has no PTX, and may lack some symbols. */
+typedef struct xcuf_fatbin {
+  const void *data; /* NULL for a file of xcuf's */
+  size_t bytes;
+  bool is_linked; /* by the back end, with the PTX of other files; otherwise libcudart loads it */
+} xcuf_fatbin;
+
 typedef struct xcuf_module {
   const xcuf_image *image;
+  xcuf_fatbin fatbin;
   struct xcuf_module *next;
   struct xcuf_symbol *symbols;
   void *loaded[XCUF_MAX_DEVICES]; /* the back end's linked code, by device */

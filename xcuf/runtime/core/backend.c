@@ -14,7 +14,8 @@ static const xcuf_backend *_Atomic chosen;
 static const xcuf_image *image_without_ptx(void) {
   for (xcuf_module *module = xcuf_modules(); module; module = module->next) {
     const xcuf_image *image = module->image;
-    if (!image->ptx && (image->kernel_count || image->variable_count)) return image;
+    if (image->ptx || module->fatbin.data) continue;
+    if (image->kernel_count || image->variable_count) return image;
   }
   return NULL;
 }

@@ -125,6 +125,12 @@ void xcuf_reallocate_like(xcuf_descriptor *array, const xcuf_descriptor *model,
 
 /* ---- libraries/cuda_c, which only a program with objects of nvcc's has ----------------------- */
 
+static inline bool xcuf_is_libcudarts(const xcuf_symbol *symbol) {
+  const xcuf_fatbin *code = &symbol->module->fatbin;
+  return code->data && !code->is_linked && xcuf_on_gpu();
+}
+
+/* Launches through libcudart. */
 int xcuf_launch_cuda_c(const void *stub, const int64_t *grid, const int64_t *block, void **params,
                        size_t shared_bytes, xcuf_stream stream);
 

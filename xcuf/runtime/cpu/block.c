@@ -10,6 +10,7 @@
 
 _Thread_local xcuf_context xcuf_thread;
 _Thread_local xcuf_worker *xcuf_own_worker;
+size_t xcuf_shared_margin;
 
 enum { MEMORY_ALIGNMENT = 128, SCRATCH_THREADS = 64, MAX_POLLS = 4096 };
 
@@ -257,7 +258,8 @@ static void provide_memory(xcuf_worker *worker) {
   /* On a GPU an access a little beyond the requested shared memory goes unnoticed, and programs
    * depend on that by mistake, so the default limit's worth is always there. */
   if (bytes < XCUF_CpuMaxSharedMemoryPerBlock) bytes = XCUF_CpuMaxSharedMemoryPerBlock;
-  xcuf_thread.shared = reserve(worker, &worker->memory, bytes);
+  xcuf_thread.shared = reserve(worker, &worker->memory, xcuf_shared_margin + bytes);
+  xcuf_thread.shared += xcuf_shared_margin;
   xcuf_thread.dynamic_shared = xcuf_thread.shared + fixed;
   xcuf_thread.scratch = xcuf_thread.shared + shared;
 }

@@ -80,6 +80,9 @@ typedef struct xcuf_worker {
 
 extern _Thread_local xcuf_worker *xcuf_own_worker __attribute__((tls_model("initial-exec")));
 
+/* Bytes before a block's shared memory, for the variables of nvcc's code. A multiple of 128. */
+extern size_t xcuf_shared_margin;
+
 static inline void xcuf_make_ready(xcuf_worker *worker, int thread) {
   worker->ready[worker->ready_tail++ % XCUF_MAX_THREADS] = (uint16_t)thread;
 }

@@ -27,6 +27,7 @@ typedef struct grid {
   enum { STARTING, RUNNING, CANCELLED } phase;
   int64_t cluster_size, clusters, team_count, claimed;
   barrier whole;
+  uint64_t state;
   team *teams;
 } grid;
 
@@ -72,6 +73,8 @@ static void wait_for_blocks(barrier *at) {
 }
 
 void xcuf_wait_for_grid(void) { wait_for_blocks(&own_grid->whole); }
+
+uint64_t *xcuf_grid_state(void) { return &own_grid->state; }
 
 void xcuf_synccluster(void) {
   /* The first thread to leave the block's barrier waits for them all. */

@@ -69,6 +69,9 @@ int xcuf_run_cooperative(const xcuf_launch *launch, int64_t blocks);
 /* The calling block's part in a grid barrier. */
 void xcuf_wait_for_grid(void);
 
+/* A word for code that makes such a barrier by itself. It is 0 when the launch starts. */
+uint64_t *xcuf_grid_state(void);
+
 /* ---- cpu_stream.c ---------------------------------------------------------------------------- */
 
 /* Work is done by the time that it is submitted, so a stream is only a handle to be checked. */

@@ -43,7 +43,7 @@ int xcuf_cpu_variable_address(xcuf_symbol *variable, void **address) {
 static void for_each_variable(void (*visit)(char *working, char *own, char *start, size_t bytes)) {
   for (xcuf_module *module = xcuf_modules(); module; module = module->next)
     for (xcuf_symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-      if (symbol->kind == XCUF_SYMBOL_VARIABLE)
+      if (symbol->kind == XCUF_SYMBOL_VARIABLE && symbol->cpu_copy)
         visit(symbol->cpu_copy, copy_of(symbol, xcuf_host.device),
               copy_of(symbol, xcuf_cpu_device_count()), symbol->size);
 }

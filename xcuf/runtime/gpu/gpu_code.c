@@ -32,7 +32,7 @@ static void check_step(CUresult result, const char *step, const char *what, cons
 }
 
 static bool is_pending(const xcuf_module *module) {
-  return module->image->ptx && !module->loaded[xcuf_host.device];
+  return (module->image->ptx || module->fatbin.is_linked) && !module->loaded[xcuf_host.device];
 }
 
 static CUresult link_pending(uintptr_t registers, error_log *log, CUlinkState *link, void **cubin) {
@@ -45,12 +45,14 @@ static CUresult link_pending(uintptr_t registers, error_log *log, CUlinkState *l
   check_step(xcuf_driver.cuLinkCreate_v2(LOG_OPTIONS + limits, log->options, log->values, link),
              "link", ALL, log);
   for (xcuf_module *module = xcuf_modules(); module; module = module->next) {
-    const xcuf_image *image = module->image;
-    if (is_pending(module))
-      check_step(xcuf_driver.cuLinkAddData_v2(*link, CU_JIT_INPUT_PTX, (void *)image->ptx,
-                                              strlen(image->ptx) + 1, image->source, limits, option,
-                                              value),
-                 "compile", image->source, log);
+    if (!is_pending(module)) continue;
+    const char *ptx = module->image->ptx, *source = module->image->source;
+    CUjitInputType type = ptx ? CU_JIT_INPUT_PTX : CU_JIT_INPUT_FATBINARY;
+    const void *code = ptx ? ptx : module->fatbin.data;
+    size_t bytes = ptx ? strlen(ptx) + 1 : module->fatbin.bytes;
+    check_step(xcuf_driver.cuLinkAddData_v2(*link, type, (void *)code, bytes, source, limits, option,
+                                            value),
+               "compile", source, log);
   }
   return xcuf_driver.cuLinkComplete(*link, cubin, &(size_t){0});
 }
@@ -67,7 +69,7 @@ static CUmodule build_pending(void) {
   CUmodule built;
   error_log log;
   start_log(&log);
-  if (count == 1) {
+  if (count == 1 && last->ptx) {
     check_step(xcuf_driver.cuModuleLoadDataEx(&built, last->ptx, LOG_OPTIONS, log.options,
                                               log.values),
                "compile", last->source, &log);
@@ -115,15 +117,16 @@ static void fill_variables(CUmodule code, const xcuf_module *module) {
 
 /* Links all files that have been registered since the last time, for the current device. */
 static CUmodule code_of(xcuf_module *wanted) {
-  if (!wanted->image->ptx)
+  if (!wanted->image->ptx && !wanted->fatbin.is_linked)
     xcuf_fatal(NULL, 0, "%s was built without GPU code; set XCUF_DEVICE=cpu, or build it again",
                wanted->image->source);
   pthread_mutex_lock(&lock);
   CUmodule built = is_pending(wanted) ? build_pending() : NULL;
   for (xcuf_module *module = xcuf_modules(); built && module; module = module->next) {
     if (!is_pending(module)) continue;
-    fill_variables(built, module);
-    if (strstr(module->image->ptx, "vprintf")) xcuf_gpu_expect_output();
+    const char *ptx = module->image->ptx;
+    if (ptx) fill_variables(built, module);
+    if (ptx && strstr(ptx, "vprintf")) xcuf_gpu_expect_output();
     module->loaded[xcuf_host.device] = built;
   }
   CUmodule code = wanted->loaded[xcuf_host.device];
@@ -141,16 +144,17 @@ static int resolve(xcuf_symbol *symbol, void **resolved) {
   int error = xcuf_gpu_enter();
   *resolved = symbol->resolved[xcuf_host.device];
   if (error || *resolved) return error;
+  bool is_kernel = symbol->kind == XCUF_SYMBOL_KERNEL;
+  int not_found = is_kernel ? XCUF_ErrorInvalidDeviceFunction : XCUF_ErrorInvalidSymbol;
+  if (symbol->module->fatbin.data && !symbol->module->fatbin.is_linked) return not_found;
   CUmodule code = code_of(symbol->module);
   CUfunction function = NULL;
   CUdeviceptr address = 0;
   size_t bytes;
-  bool is_kernel = symbol->kind == XCUF_SYMBOL_KERNEL;
   CUresult result = is_kernel
                         ? xcuf_driver.cuModuleGetFunction(&function, code, symbol->name)
                         : xcuf_driver.cuModuleGetGlobal_v2(&address, &bytes, code, symbol->name);
-  if (result == CUDA_ERROR_NOT_FOUND)
-    return is_kernel ? XCUF_ErrorInvalidDeviceFunction : XCUF_ErrorInvalidSymbol;
+  if (result == CUDA_ERROR_NOT_FOUND) return not_found;
   if (result) return xcuf_gpu_status(result);
   symbol->resolved[xcuf_host.device] = *resolved = is_kernel ? (void *)function : (void *)address;
   return XCUF_Success;

@@ -1,6 +1,7 @@
 /* Launches: CUDA's checks of the geometry, which are the same for every back end. */
 #include "../base/observer.h"
 #include "../core/core.h"
+#include "../gpu/gpu.h"
 #include "specialization.h"
 
 #pragma weak xcuf_launch_cuda_c
@@ -94,10 +95,11 @@ static int try_to_start(request *wanted, xcuf_symbol *kernel) {
     launch.geometry.cluster[axis] = (int32_t)wanted->cluster[axis];
   }
   xcuf_refresh_descriptors();
+  if (xcuf_launch_cuda_c) xcuf_gpu_flush_host_output(); /* C's printf needs that on the CPU too. */
   return xcuf_launch_best(&launch);
 }
 
-/* A stub that no file of xcuf's has registered may be one of nvcc's. */
+/* A stub that nothing has registered may be one of nvcc's too, in a shared library. */
 static int try_cuda_c(const request *wanted) {
   if (!xcuf_launch_cuda_c || wanted->clustered || wanted->cooperative)
     return XCUF_ErrorInvalidDeviceFunction;
@@ -107,6 +109,7 @@ static int try_cuda_c(const request *wanted) {
 
 static void start(request *wanted) {
   xcuf_symbol *kernel = xcuf_find_kernel(wanted->stub);
+  if (kernel && xcuf_is_libcudarts(kernel)) kernel = NULL;
   int error = kernel ? try_to_start(wanted, kernel) : try_cuda_c(wanted);
   if (kernel && error) XCUF_NOTIFY(launch_fails(kernel, error));
   xcuf_record(xcuf_host.launch_error = error);

@@ -11,6 +11,7 @@ PASSES = (
     "cpu-lower-intrinsics",
     "cpu-multiversion",
     "cpu-order-print",
+    "cpu-record-prototypes",
     "cpu-shared-memory",
     "cpu-summarize-procedures",
     "cpu-thread-form",
