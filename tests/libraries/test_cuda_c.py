@@ -137,7 +137,9 @@ def test_the_users_own_device_link_gives_way_to_one_with_fortran(gpu, tmp_path):
 
 def test_output_stays_in_order(tmp_path):
     c_side = r"""#include <cstdio>
-        __global__ void say(int n) { printf("%3d%% %s %.2f %lld%c\n", n, "of", 1.5f, 1ll << 40, 33); }
+        __global__ void say(int n) {
+            printf("%3d%% %s %.2f %lld%c\n", n, "of", 1.5f, 1ll << 40, 33);
+        }
         extern "C" void check() { say<<<1, 1>>>(7); cudaDeviceSynchronize(); }"""
     done = run_check(tmp_path, c_side, fortran="print '(a)', 'a'\ncall check()\nprint '(a)', 'b'")
     assert done.stdout == "a\n  7% of 1.50 1099511627776!\nb\n"
