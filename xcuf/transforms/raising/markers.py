@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.rewriter import InsertPoint
 
 from xcuf.analysis.device_code import referenced_symbol
 from xcuf.builders.arithmetic import unconverted
@@ -11,6 +12,7 @@ from xcuf.builders.fir import FirBuilder
 from xcuf.dialects import fir, hlfir
 from xcuf.dialects.fir.type_queries import is_integer, unwrap_ref
 from xcuf.syntax.diagnostics import error_at
+from xcuf.transforms.raising.residence import viewed
 
 PREFIX = "_QPxcuf_"
 
@@ -20,10 +22,21 @@ def marker_name(op: Operation | None) -> str | None:
     return name.removeprefix(PREFIX) if name and name.startswith(PREFIX) else None
 
 
-def arguments(marker: Operation) -> list[SSAValue | None]:
-    """Their addresses, with the types that the user gave them. None for one that is absent."""
-    given = map(unconverted, marker.operands)
-    return [None if isinstance(each.owner, fir.AbsentOp) else each for each in given]
+def _typed(builder: FirBuilder, argument: SSAValue) -> SSAValue | None:
+    address = unconverted(argument)
+    if isinstance(address.owner, fir.IfOp) and (present := viewed(address)):
+        return builder.convert(address, fir.ReferenceType(unwrap_ref(unconverted(present).type)))
+    return None if isinstance(address.owner, fir.AbsentOp) else address
+
+
+def arguments(builder: FirBuilder, marker: Operation) -> list[SSAValue | None]:
+    """Their addresses, with the types that the user gave them. None for one that is left out."""
+    return [_typed(builder, each) for each in marker.operands]
+
+
+def may_be_absent(address: SSAValue) -> bool:
+    """Whether this is of an optional argument, a pointer or an allocatable."""
+    return isinstance(unconverted(address).owner, fir.IfOp)
 
 
 def value_at(builder: FirBuilder, address: SSAValue) -> SSAValue:
@@ -50,9 +63,13 @@ def sizes_at(builder: FirBuilder, address: SSAValue, what: str) -> list[SSAValue
 
 
 def stream_at(builder: FirBuilder, address: SSAValue | None) -> SSAValue | None:
-    """The ops take a stream by its address."""
+    """The ops take a stream by its address. An absent one is the default stream."""
     if address is None:
         return None
     stream = builder.temporary(i64)
+    if may_be_absent(address):
+        builder.store(builder.integer(0, i64), stream)
+        choice = builder.insert(fir.IfOp(builder.value(fir.IsPresentOp(address)), []))
+        builder = builder.at(InsertPoint.at_start(choice.regions[0].block))
     builder.store(integer_at(builder, address, i64, "a stream"), stream)
     return stream

@@ -59,11 +59,9 @@ class RaiseAllocation(RewritePattern):
     @op_type_rewrite_pattern
     def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
         if markers.marker_name(op) == "allocate_with":
-            pinned, stream = markers.arguments(op)
-            self.options = [
-                pinned,
-                markers.stream_at(FirBuilder(rewriter, self.symbols, op), stream),
-            ]
+            builder = FirBuilder(rewriter, self.symbols, op)
+            pinned, stream = markers.arguments(builder, op)
+            self.options = [pinned, markers.stream_at(builder, stream)]
             return rewriter.erase(op)
         name = referenced_symbol(op) or ""
         if (place := _STATUS_PLACES.get(name)) is None or in_device_code(op):
@@ -118,7 +116,7 @@ class AssociateAllocatable(RewritePattern):
         if markers.marker_name(op) != "c_f_pointer":
             return
         builder = FirBuilder(rewriter, self.symbols, op)
-        pointer, target, extents = markers.arguments(op)
+        pointer, target, extents = markers.arguments(builder, op)
         descriptor = target and origin_of(target).descriptor
         if (
             pointer is None

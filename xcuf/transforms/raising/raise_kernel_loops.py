@@ -122,7 +122,8 @@ class RaiseKernelLoop(RewritePattern):
             return rewriter.erase(op)
         if name not in ("kernel_do", "reduce", "loop", "begin_body", "take_index"):
             return
-        builder, given = FirBuilder(rewriter, self.symbols, op), markers.arguments(op)
+        builder = FirBuilder(rewriter, self.symbols, op)
+        given = markers.arguments(builder, op)
         if name == "kernel_do":
             grid, block = (
                 [n for each in part if each for n in markers.sizes_at(builder, each, what)]
@@ -138,8 +139,8 @@ class RaiseKernelLoop(RewritePattern):
             operation = list(fir.ReduceOperation)[constant_integer(op.operands[0]) or 0]
             header.reductions[given[1]] = fir.ReduceAttr(operation)
         elif name == "loop" and given[0] is not None:
-            if not is_integer(unwrap_ref(given[0].type)):
-                raise error_at(op, "the variable of a kernel loop must be an integer")
+            if not is_integer(unwrap_ref(given[0].type)) or markers.may_be_absent(given[0]):
+                raise error_at(op, "the variable of a kernel loop must be a plain integer")
             header.variables.append(given[0])
             header.bounds.append(
                 [

@@ -103,7 +103,7 @@ class RaiseLaunch(RewritePattern):
             raise error_at(op, "a launch needs arguments that fit the kernel")
         if cuf.proc_kind(kernel) is None:
             _declare_as_kernel(kernel)
-        grid, block, size, stream = markers.arguments(op)
+        grid, block, size, stream = markers.arguments(builder, op)
         assert grid is not None and block is not None
         one = builder.integer(1, i32)
         grid_sizes, block_sizes = [
