@@ -146,3 +146,19 @@ def test_elements_that_start_a_sequence_and_a_minus_reduction(flag):
     Path("elements.cuf").write_text(ELEMENTS)
     output_of("xcuf", "-mp", flag, "elements.cuf")
     assert output_of("./a.out") == "0 1 102 -3 -4 0 -6\n"
+
+
+def test_an_included_file_is_looked_for_in_cpath_last(monkeypatch):
+    for folder, name, value in (("near", "a", 1), ("far", "a", 2), ("far", "b", 3)):
+        Path(folder).mkdir(exist_ok=True)
+        Path(folder, f"{name}.inc").write_text(f"parameter (n{name} = {value})\n")
+    Path("main.f90").write_text("include 'a.inc'\ninclude 'b.inc'\nprint '(2i2)', na, nb\nend\n")
+    monkeypatch.setenv("CPATH", "far")
+    output_of("xcuf", "-Inear", "main.f90")
+    assert output_of("./a.out") == " 1 3\n"
+
+
+def test_unix_logicals_are_those_of_c():
+    Path("main.f90").write_text("logical l\nl = 2\ni = l\nif (4) print '(l1, i2)', l, i\nend\n")
+    output_of("xcuf", "-Munixlogical", "main.f90")
+    assert output_of("./a.out") == "T 1\n"

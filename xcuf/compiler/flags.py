@@ -213,6 +213,11 @@ _SOURCE = [
     Flag("-fdefault-{real,double,integer}-8", "As in Flang", _source("{}")),
     Flag("-Mnobackslash -fbackslash", "A backslash starts an escape", _source("-fbackslash")),
     Flag("-Mbackslash -fno-backslash", "It does not", drops("source_flags", "-fbackslash")),
+    Flag(
+        "-Munixlogical",
+        "As a number, true is 1, and any integer but 0 is true",
+        sets(unix_logicals=True),
+    ),
     Flag("-Mdclchk -fimplicit-none", "Names must be declared", _source("-fimplicit-none")),
     Flag("-Mnodclchk", "They need not be", drops("source_flags", "-fimplicit-none")),
     Flag("-Msave -fno-automatic", "Host procedures save their locals", _source("-fno-automatic")),
@@ -389,7 +394,7 @@ FLAGS = Flags(
             "`do concurrent` runs on one thread, and kernels are built for both targets",
         ),
         Flag(
-            "-m64 -f{PIE,pie} -M[no]large_arrays -M{unixlogical,nosecond_underscore,noupcase} "
+            "-m64 -f{PIE,pie} -M[no]large_arrays -M{nosecond_underscore,noupcase} "
             "-M{noonetrip,nomain,cray=pointer,llvm,eh_frame,elf,signextend,varargs,nodefaultunit} "
             "-M[no]{reentrant,iomutex,ref_externals,rpath} -Mnorecursive -frecursive "
             "-fcray-pointer -ffree-line-length-<n> -fallow-{argument-mismatch,invalid-boz} -pipe "

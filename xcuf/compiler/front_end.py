@@ -37,6 +37,12 @@ _QUIET = (
 _HIDDEN_NAME = re.compile(r"\bxcuf_[0-9a-f]{10,}\b")
 
 
+def _system_folders() -> list[Path]:
+    """Where a C compiler looks last for an included file, such as `fftw3.f03`."""
+    listed = os.environ.get("CPATH", "").split(os.pathsep)
+    return [Path(each) for each in (*listed, "/usr/local/include", "/usr/include") if each]
+
+
 class FrontEnd:
     """The module files that Flang writes are left in the folder `new_modules`."""
 
@@ -63,6 +69,7 @@ class FrontEnd:
         command = self.toolchain.fc1(
             "-E",
             *self._source_flags(),
+            *(f"-I{folder}" for folder in _system_folders()),
             *(flags or ["-cpp"]),
             *["-fopenacc"] * self.options.openacc,
             *("-x", "cuda" if self.is_cuda else "f95", "-o", output, source or self.source),
@@ -107,6 +114,7 @@ class FrontEnd:
             options.pinned,
             8 if "-fdefault-integer-8" in flags else 4,
             8 if "-fdefault-real-8" in flags else 4,
+            options.unix_logicals,
         )
         try:
             statements = list(self.statements(self.source))
@@ -166,7 +174,7 @@ class FrontEnd:
 
     def _included(self, name: bytes) -> Path | None:
         folders = self.source.parent, *libraries.header_folders(self.toolchain), *self._folders
-        paths = (each / os.fsdecode(name) for each in folders)
+        paths = (each / os.fsdecode(name) for each in (*folders, *_system_folders()))
         return next(filter(Path.is_file, paths), None)
 
     @cached_property

@@ -78,6 +78,8 @@ class Options:
     """Whether kernels may use any memory of the host."""
     pinned: bool = False
     """Whether host allocatables are in page-locked memory."""
+    unix_logicals: bool = False
+    """Whether a logical that is used as a number is 1, and any integer but 0 is true."""
     cuda_libraries: list[str] = field(default_factory=list)
     """The names given to `-cudalib`. Without any, it stands for `all`."""
     check: bool = False

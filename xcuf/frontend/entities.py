@@ -70,11 +70,11 @@ class Entities:
         if spec.category in _SYNONYMS:
             return Type(*_SYNONYMS[spec.category])
         if spec.kind is None:
-            return self._default(spec.category)
+            return self.default(spec.category)
         kind = spec.kind if isinstance(spec.kind, int) else integer_value(spec.kind, scope)
         return Type(spec.category, kind)
 
-    def _default(self, category: str) -> Type:
+    def default(self, category: str) -> Type:
         kinds = {"real": self.default_real, "complex": self.default_real, "character": 1}
         return Type(category, kinds.get(category, self.default_integer))
 
@@ -132,7 +132,7 @@ class Entities:
                 has_kind = "_" in node.text and category != "character"
                 kind = literal_kind(node, scope)
                 return Entity(
-                    Type(category, kind) if kind or has_kind else self._default(category), 0
+                    Type(category, kind) if kind or has_kind else self.default(category), 0
                 )
             case tree.Component():
                 return self._component(node, scope)

@@ -29,6 +29,7 @@ class Settings:
     pinned: bool = False
     default_integer: int = 4
     default_real: int = 4
+    unix_logicals: bool = False
 
 
 @dataclass

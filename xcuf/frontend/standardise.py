@@ -10,6 +10,7 @@ from xcuf.frontend.layout import SourceError
 from xcuf.frontend.rules import (
     attributes,
     calls,
+    conversions,
     declarations,
     extensions,
     externals,
@@ -42,7 +43,7 @@ RULES: dict[type[tree.Node], tuple[Callable[[Site, Any], None], ...]] = {
         reductions.stream_as_mask,
         extensions.bit_function_of_logicals,
         extensions.selected_real_kind,
-        extensions.argument_of_specific,
+        conversions.intrinsic_arguments,
         legacy.subscript_out_of_bounds,
         legacy.c_loc_of_non_target,
     ),
@@ -69,7 +70,7 @@ RULES: dict[type[tree.Node], tuple[Callable[[Site, Any], None], ...]] = {
         externals.define_flag,
         declarations.name_after_plain_interface,
     ),
-    tree.Use: (declarations.hidden_by_rename,),
+    tree.Use: (declarations.hidden_by_rename, generics.use_private_generic),
     tree.Procedure: (
         attributes.erase_prefixes,
         declarations.result_typed_twice,
@@ -80,13 +81,14 @@ RULES: dict[type[tree.Node], tuple[Callable[[Site, Any], None], ...]] = {
         misuse.read_only_on_device,
         intents.assigned_input,
         extensions.function_without_parentheses,
+        conversions.assigned_value,
         legacy.pointer_to_non_target,
         generics.narrow_assignment,
     ),
     tree.Call: (
         misuse.move_between_memories,
         calls.associate_allocatable,
-        extensions.seed_of_any_kind,
+        conversions.seed_of_any_kind,
         calls.subroutine_call,
     ),
     tree.Conditional: (extensions.integer_as_condition,),
@@ -120,6 +122,7 @@ def standardise(statements: list[Statement], find_module: FindModule, settings: 
     source, nests = Source(builder, settings), list[kernel_loops.Nest]()
     record_implied_residences(source.entities, builder.file)
     generics.split_generics(source)
+    generics.publish_private_generics(source)
     for line in source.lines:
         site = Site(source, line)
         if isinstance(line.node, tree.KernelDo) and settings.is_cuda:  # Or else it is a comment.

@@ -187,7 +187,7 @@ class Scope:
     def through(self, use: tree.Use, module: Scope, name: str) -> list[Symbol]:
         """What one USE statement of this scope gives the name."""
         if name in use.names:
-            return module.exported(use.names[name])
+            return module.exported(remote := use.names[name]) or module.private_generic(remote)
         if use.only or not (found := module.exported(name)):
             return []
         renames = (each.names.items() for each, other in self.uses if other is module)
@@ -208,6 +208,11 @@ class Scope:
 
     def exported(self, name: str) -> list[Symbol]:
         return self.own(name) if self.is_public.get(name, self.is_public.get("", True)) else []
+
+    def private_generic(self, name: str) -> list[Symbol]:
+        """As under nvfortran, a USE statement gets one by naming it."""
+        is_private = name in self.generics and not (name.endswith(")") or self.exported(name))
+        return [self.generics[name]] if is_private else []
 
     def own(self, name: str) -> list[Symbol]:
         """Generics add up. Otherwise a name of the user's hides one of a provided module's."""

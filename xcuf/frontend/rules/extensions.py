@@ -9,29 +9,17 @@ from xcuf.frontend.constants import integer_value
 from xcuf.frontend.entities import interface_of, is_intrinsic
 from xcuf.frontend.expression_parser import LOGICAL_OPERATORS, RELATIONS
 from xcuf.frontend.parser import generic_name
+from xcuf.frontend.rules.conversions import NUMERIC, as_logical, as_number
 from xcuf.frontend.site import Site
 
 _ON_LOGICALS = {"not": ".not.", "iand": ".and.", "ior": ".or.", "ieor": ".neqv."}
 _EQUALITIES = {"==": ".eqv.", ".eq.": ".eqv.", "/=": ".neqv.", ".ne.": ".neqv."}
-_NUMERIC = ("integer", "real", "complex")
 _ARITHMETIC = ("+", "-", "*", "/", "**")
-_OF_DOUBLES = """sqrt exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh abs sign mod
-    max1 min1"""
-_CONVERSIONS = {
-    **{f"d{name}": "dble" for name in _OF_DOUBLES.split()},
-    **dict.fromkeys(("alog", "alog10", "amod", "amax1", "amin1"), "real"),
-}
 _SINGLE_DIGITS = 6
 
 
-def _as_logical(site: Site, node: tree.Node | None) -> None:
-    if node is not None and site.category(node) == "integer":
-        site.statement.wrap(node, f"{site.intrinsic('btest')}(", ", 0)")
-
-
 def integer_as_condition(site: Site, node: tree.Conditional | tree.Do) -> None:
-    """An integer is true if its lowest bit is set."""
-    _as_logical(site, node.condition)
+    as_logical(site, node.condition)
 
 
 def _is_overloaded(site: Site, node: tree.Operation) -> bool:
@@ -56,7 +44,7 @@ def integer_as_logical_operand(site: Site, node: tree.Operation) -> None:
             site.statement.wrap(span, f"{site.intrinsic(functions[operator.name])}(", ")")
     else:
         for each in node.operands:
-            _as_logical(site, each)
+            as_logical(site, each)
 
 
 def logicals_compared(site: Site, node: tree.Operation) -> None:
@@ -71,13 +59,12 @@ def logicals_compared(site: Site, node: tree.Operation) -> None:
 
 
 def logical_as_number(site: Site, node: tree.Operation) -> None:
-    """True is -1."""
     operator, categories = node.operators[0].name, [site.category(e) for e in node.operands]
     if "logical" not in categories or operator not in (*_ARITHMETIC, *RELATIONS):
         return
     # An operand that has such a logical inside it is of no known type.
     is_number = [
-        category in _NUMERIC or (category is None and isinstance(each, tree.Operation))
+        category in NUMERIC or (category is None and isinstance(each, tree.Operation))
         for each, category in zip(node.operands, categories, strict=True)
     ]
     is_mixture = sum(is_number) + categories.count("logical") == len(categories)
@@ -86,21 +73,8 @@ def logical_as_number(site: Site, node: tree.Operation) -> None:
         and (any(is_number) or operator in _ARITHMETIC)
         and not _is_overloaded(site, node)
     ):
-        for each in (each for each in node.operands if site.category(each) == "logical"):
-            site.statement.wrap(each, f"{site.intrinsic('merge')}(-1, 0, ", ")")
-
-
-def argument_of_specific(site: Site, node: tree.Apply) -> None:
-    """A name for an intrinsic of one kind converts its arguments to that kind."""
-    name = node.base.name if isinstance(node.base, tree.Name) else ""
-    if name not in _CONVERSIONS or site.scope.lookup(name):
-        return
-    wanted = 8 if _CONVERSIONS[name] == "dble" else site.source.settings.default_real
-    for each in node.arguments:
-        type = site.entity(each.value).type
-        is_other_real = type.category == "real" and type.kind not in (None, wanted)
-        if is_other_real or type.category == "integer":
-            site.statement.wrap(each.value, f"{site.intrinsic(_CONVERSIONS[name])}(", ")")
+        for each in node.operands:
+            as_number(site, each)
 
 
 def bit_function_of_logicals(site: Site, node: tree.Apply) -> None:
@@ -129,7 +103,7 @@ def function_without_parentheses(site: Site, node: tree.Assignment) -> None:
 def mixed_constructor(site: Site, node: tree.Constructor) -> None:
     """All values take the type of the first."""
     types = [site.entity(each).type for each in node.items]
-    if node.type is not None or not types or not all(each.category in _NUMERIC for each in types):
+    if node.type is not None or not types or not all(each.category in NUMERIC for each in types):
         return
     first = types[0]
     if first.kind and any(
@@ -165,11 +139,3 @@ def selected_real_kind(site: Site, node: tree.Apply) -> None:
         site.statement.wrap(digits, at_least, "))")
     if any(integer_value(each, site.scope) is None for each in given.values()):
         site.statement.wrap(node, f"({site.intrinsic('mod')}(", " + 1, 17) - 1)")  # 16 becomes -1.
-
-
-def seed_of_any_kind(site: Site, node: tree.Call) -> None:
-    name = node.callee.name if isinstance(node.callee, tree.Name) else ""
-    for each in node.arguments if name == "random_seed" and not site.scope.lookup(name) else ():
-        is_other_kind = site.entity(each.value).type.kind != site.source.settings.default_integer
-        if each.keyword == "put" and is_other_kind:
-            site.statement.wrap(each.value, f"{site.intrinsic('int')}(", ")")

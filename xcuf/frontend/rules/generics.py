@@ -95,6 +95,35 @@ def split_generics(source: Source) -> None:
                 published.add(hidden)
 
 
+def publish_private_generics(source: Source) -> None:
+    """Each gets a public twin, which is what a USE statement that names it is given."""
+    last = {
+        line.generic: line
+        for line in source.lines
+        if isinstance(line.node, tree.End) and line.scope.kind is Kind.MODULE and line.generic
+    }
+    for generic, line in last.items():
+        if generic.scope.private_generic(generic.name):
+            twin = _hidden_name(generic, "private")
+            specifics = "".join(f"procedure {each}; " for each in generic.specifics or ())
+            text = f"interface {twin}; {specifics}end interface; public :: {twin}"
+            source.add_after(line.statement, text)
+
+
+def use_private_generic(site: Site, node: tree.Use) -> None:
+    module = next(module for use, module in site.scope.uses if use is node)
+    twins = {
+        local: _hidden_name(generic, "private")
+        for local, remote in node.names.items()
+        for generic in module.private_generic(remote)
+    }
+    site.source.hidden_names.update((twin, node.names[local]) for local, twin in twins.items())
+    if twins:
+        names = (a if a == b else f"{a} => {b}" for a, b in (node.names | twins).items())
+        site.statement.replace(node.module.end, node.end, f", {'only: ' * node.only}")
+        site.statement.wrap(node, closing=", ".join(names))
+
+
 def _split_generic_statement(line: Line, node: tree.Generic, moved: dict[str, str]) -> None:
     access = "".join(f", {each.name}" for each in node.attributes if line.scope.kind is Kind.TYPE)
     public = ", public" * (line.scope.kind is Kind.TYPE and line.scope.unit.kind is Kind.MODULE)

@@ -4,7 +4,7 @@ module xcuf_markers
 
   ! Under other names, where a name of the user's cannot hide them.
   intrinsic :: btest, iand, ieor, int, ior, kind, lbound, len, loc, max, mod, not, transfer, ubound
-  intrinsic :: abs, dble, dim, ibclr, ibits, ibset, ishft, ishftc, merge, nint, real, sign
+  intrinsic :: abs, cmplx, dim, ibclr, ibits, ibset, ishft, ishftc, merge, nint, real, sign
   intrinsic :: acosd, asind, atan2d, atand, cosd, sind, tand
 
   ! Variables, so that an expression with one of them in it is not a constant that Flang checks.

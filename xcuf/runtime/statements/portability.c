@@ -29,10 +29,38 @@ WEAK double timef_(void) {
   return (double)(clock() - first) / CLOCKS_PER_SEC;
 }
 
-WEAK void itime_(int32_t parts[3]) {
+/* The seconds that have passed since the first call. */
+WEAK double dclock_(void) {
+  static double first;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  double seconds = (double)now.tv_sec + 1e-9 * now.tv_nsec;
+  if (!first) first = seconds;
+  return seconds - first;
+}
+
+static struct tm local_time(void) {
   struct tm now;
   localtime_r(&(time_t){time(NULL)}, &now);
+  return now;
+}
+
+WEAK void itime_(int32_t parts[3]) {
+  struct tm now = local_time();
   parts[0] = now.tm_hour, parts[1] = now.tm_min, parts[2] = now.tm_sec;
+}
+
+WEAK void idate_(int32_t *month, int32_t *day, int32_t *year) {
+  struct tm now = local_time();
+  *month = now.tm_mon + 1, *day = now.tm_mday, *year = now.tm_year % 100;
+}
+
+/* As 31-Dec-99. */
+WEAK void date_(char *text, size_t length) {
+  struct tm now = local_time();
+  char date[32];
+  size_t used = strftime(date, sizeof date, "%d-%b-%y", &now);
+  for (size_t i = 0; i < length; i++) text[i] = i < used ? date[i] : ' ';
 }
 
 /* VAX Fortran's generator. */
