@@ -162,3 +162,14 @@ def test_unix_logicals_are_those_of_c():
     Path("main.f90").write_text("logical l\nl = 2\ni = l\nif (4) print '(l1, i2)', l, i\nend\n")
     output_of("xcuf", "-Munixlogical", "main.f90")
     assert output_of("./a.out") == "T 1\n"
+
+
+def test_a_transfer_from_an_array_that_is_not_allocated():
+    Path("main.cuf").write_text(
+        "real, allocatable :: a(:)\nreal, allocatable, device :: d(:)\nd = a\na = d\n"
+        "allocate(d(2))\nd = a\nd = a\nprint '(l1)', allocated(a)\nend\n"
+    )
+    output_of("xcuf", "main.cuf")
+    done = run("./a.out")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (0, "F\n", 1)
+    assert "main.cuf:6: warning: nothing is copied" in done.stderr

@@ -1,4 +1,6 @@
 /* Assignment between host and device data. */
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,6 +114,16 @@ void _FortranACUFDataTransferCstDesc(xcuf_descriptor *to, xcuf_descriptor *from,
 
 void _FortranACUFDataTransferDescDesc(xcuf_descriptor *to, xcuf_descriptor *from, unsigned mode,
                                       const char *file, int line) {
+  bool are_allocatable =
+      to->attribute == XCUF_CFI_attribute_allocatable && from->attribute == to->attribute;
+  if (are_allocatable && !from->base && !XCUF_IS_OBSERVED) {
+    /* nvfortran goes on, and programs copy arrays that only some of their options allocate. */
+    static _Atomic bool has_warned;
+    if (to->base && !atomic_exchange(&has_warned, true))
+      fprintf(stderr, "%s:%d: warning: nothing is copied from an array that is not allocated\n",
+              file, line);
+    return;
+  }
   bool reallocate = to->attribute == XCUF_CFI_attribute_allocatable && to->rank == from->rank &&
                     (!to->base || !xcuf_same_shape(to, from));
   if (!reallocate) {
