@@ -21,6 +21,7 @@ from xcuf.builders.fir import FirBuilder
 from xcuf.builders.kernel_pass import structured_kernels
 from xcuf.builders.regions import before, erase, hoist_allocas, move_before, replace
 from xcuf.dialects import fir, func, llvm
+from xcuf.dialects.fir.type_queries import has_dynamic_size
 
 # A larger procedure gains little from being inlined, and costs build time at each call.
 _LARGEST_OPTIONAL = 600
@@ -34,6 +35,8 @@ def _size(op: Operation) -> int:
 def _can_inline(call: Operation, callee: func.FuncOp) -> bool:
     signature = callee.function_type
     if (call.operand_types, call.result_types) != (signature.inputs.data, signature.outputs.data):
+        return False
+    if any(map(has_dynamic_size, call.result_types)):  # A store would not know how much to copy.
         return False
     has_target = any(is_target(op) and op.dummy_scope for op in walk(callee, fir.DeclareOp))
     return is_structured(callee) and not has_target
