@@ -113,3 +113,11 @@ def test_without_the_flag(tmp_path):
     assert message_of(tmp_path, "real, device :: d\nend\n", is_cuda=False) == (
         "1:5: error: this is CUDA Fortran: compile the file with -cuda\nreal, device :: d\n    ^"
     )
+
+
+def test_an_expression_for_the_device_argument_of_a_dummy_procedure(tmp_path):
+    text = (
+        "subroutine s(f, a)\ninterface\nsubroutine f(b)\nreal, device :: b(2)\nend\nend interface\n"
+        "real :: a(2)\ncall f(2 * a)\nend\n"
+    )
+    assert message_of(tmp_path, text).startswith("8:8: error: '2 * a' is on the host")

@@ -124,12 +124,19 @@ def _check(site: Site, callee: tree.Node, matches: list[Match], is_launch: bool)
         )
     for pair in matches[0].pairs:
         if site.matcher.argument_distance(pair) == math.inf and not pair.dummy.ignored:
-            _check_argument(site, name, pair, is_launch)
+            _check_argument(site, callee, pair, is_launch)
 
 
-def _check_argument(site: Site, callee: str, pair: Pair, is_launch: bool) -> None:
+def _is_indirect(site: Site, callee: tree.Node) -> bool:
+    """Whether the procedure is known only when the program runs."""
+    symbol = site.entity(callee).symbol
+    is_polymorphic = isinstance(callee, tree.Component) and site.category(callee.base) == "class"
+    return is_polymorphic or bool(symbol and (symbol.is_dummy or symbol.has_descriptor))
+
+
+def _check_argument(site: Site, callee: tree.Node, pair: Pair, is_launch: bool) -> None:
     actual, dummy = site.entity(pair.actual), site.source.entities.of_symbol(pair.dummy)
-    given, wanted = site.spelling(pair.actual), f"'{pair.dummy.name}' of '{callee}'"
+    given, wanted = site.spelling(pair.actual), f"'{pair.dummy.name}' of '{site.spelling(callee)}'"
     if dummy.type.category == "type" and dummy.type.derived is None:
         return
     if actual.residence in ON_DEVICE:
@@ -148,7 +155,8 @@ def _check_argument(site: Site, callee: str, pair: Pair, is_launch: bool) -> Non
             pair.actual,
             f"'{given}' is a host scalar, so the argument {wanted} needs the value attribute",
         )
-    if actual.variable is not None and not site.source.settings.managed:
+    is_copied = actual.variable is None and (is_launch or not _is_indirect(site, callee))
+    if not is_copied and not site.source.settings.managed:
         raise site.error(
             pair.actual,
             f"'{given}' is on the host, but the argument {wanted} is {dummy.residence} data. "

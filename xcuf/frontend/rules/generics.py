@@ -199,6 +199,12 @@ def _resolve_operator(site: Site, name: str, operands: Sequence[tree.Node]) -> M
     return matches[0] if distance < site.matcher.WRONG_SIDE else None
 
 
+def _parentheses(site: Site, operand: tree.Node) -> tuple[str, str]:
+    """Around a variable they would make a copy on the host."""
+    entity = site.entity(operand)
+    return ("", "") if entity.variable and entity.residence else ("(", ")")
+
+
 def narrow_operator(site: Site, node: tree.Operation) -> None:
     """The operator becomes a reference to its hidden generic."""
     entities, left = site.source.entities, node.operands[0]
@@ -211,14 +217,15 @@ def narrow_operator(site: Site, node: tree.Operation) -> None:
                 return
             left = tree.Operation([operator], [left, right], start=node.start, end=right.end)
             continue
+        (a, b), (c, d) = _parentheses(site, left), _parentheses(site, right)
         left = node if right is node.operands[-1] else tree.Node(start=node.start, end=right.end)
         entities.note_result(left, match.procedure)
         if (hidden := _reach(site, name, [match])) is None:
             continue
         if hidden.endswith(")"):  # A defined operator binds less tightly, or if unary more.
             spelling = hidden.removeprefix("operator(").removesuffix(")")
-            site.erase(operator, f"{spelling}(" if is_unary else f"){spelling}(")
-            site.statement.wrap(left, "(" if is_unary else "((", "))")
+            site.erase(operator, f"{spelling}{c}" if is_unary else f"{b}{spelling}{c}")
+            site.statement.wrap(left, "(" if is_unary else f"({a}", f"{d})")
         else:
             site.erase(operator, "" if is_unary else ", ")
             site.statement.wrap(left, f"{hidden}(", ")")
@@ -230,12 +237,13 @@ def narrow_assignment(site: Site, node: tree.Assignment) -> None:
     if not (match and match.generic and (hidden := _reach(site, name, [match]))):
         return
     if match.generic.scope.kind is not Kind.TYPE:
-        opening, between, closing = f"call {hidden}(", ", (", "))"
+        opening, between = f"call {hidden}(", ", "
     elif not match.passes_right:
-        opening, between, closing = "call ", f"%{hidden}((", "))"
+        opening, between = "call ", f"%{hidden}("
     else:
-        opening, between, closing = "associate (xcuf_to => ", ", xcuf_from => (", "))"
-    site.statement.replace(node.target.end, node.value.start, between)
-    site.statement.wrap(node, opening, closing)
+        opening, between = "associate (xcuf_to => ", ", xcuf_from => "
+    before, after = _parentheses(site, node.value)
+    site.statement.replace(node.target.end, node.value.start, between + before)
+    site.statement.wrap(node, opening, f"{after})")
     if match.passes_right:
         site.surround(node, after=f"call xcuf_from%{hidden}(xcuf_to); end associate")
