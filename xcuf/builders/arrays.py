@@ -342,9 +342,14 @@ class SubscriptTheArray(RewritePattern):
         array, rank = view.operands[0], len(op.indices)
         if fortran_element_type(array.type) != element:
             return
+        # A pattern that inserts an op and then gives up would be offered this one for ever.
+        if op.shape and not isinstance(
+            op.shape.owner, fir.ShapeOp | fir.ShiftOp | fir.ShapeShiftOp
+        ):
+            return
         math = Arithmetic(builder := FirBuilder(rewriter, self.symbols, op))
-        triples, bounds = _triples(builder, view, rank), lower_bounds_in(builder, op.shape, rank)
-        if triples is None or bounds is None:
+        triples = _triples(builder, view, rank)
+        if triples is None or (bounds := lower_bounds_in(builder, op.shape, rank)) is None:
             return
         given, subscripts = zip(op.indices, bounds, strict=True), list[SSAValue]()
         for first, step in triples:
