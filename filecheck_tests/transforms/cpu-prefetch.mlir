@@ -48,3 +48,34 @@ func.func @divides(%a: !fir.ref<!fir.array<?xf32>>, %shape: !fir.shape<1>, %last
   }
   return
 }
+
+// In a loop with a barrier, the block's own next plane is asked for, and not what others load too.
+// CHECK-LABEL: func.func @marches(
+// CHECK: iter_args(%[[K:.*]] = %{{.*}}) -> (i32) {
+// CHECK-NOT: fir.array_coor
+// CHECK: %[[NEXT:.*]] = arith.addi %[[K]], %c1_i32
+// CHECK: fir.array_coor %arg1(%arg2) %{{.*}}, %{{.*}}, %[[NEXT]]
+// CHECK: fir.call @xcuf_prefetch(
+// CHECK-NOT: fir.call @xcuf_prefetch(
+// CHECK: xcuf.thread_loop}
+func.func @marches(%common: !fir.ref<!fir.array<?x?x?xf32>>, %own: !fir.ref<!fir.array<?x?x?xf32>>, %shape: !fir.shape<3>, %last: index, %width: i32) attributes {cuf.proc_attr = #cuf.cuda_proc<global>, xcuf.thread_loops} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %block = nvvm.read.ptx.sreg.ctaid.x : i32
+  %planes = fir.do_loop %count = %c0 to %last step %c1 iter_args(%k = %one) -> (i32) {
+    %end = fir.do_loop %place = %c0 to %last step %c1 iter_args(%x = %zero) -> (i32) attributes {xcuf.thread_loop} {
+      %from = fir.array_coor %common(%shape) %x, %one, %k : (!fir.ref<!fir.array<?x?x?xf32>>, !fir.shape<3>, i32, i32, i32) -> !fir.ref<f32>
+      %value = fir.load %from : !fir.ref<f32>
+      %to = fir.array_coor %own(%shape) %x, %block, %k : (!fir.ref<!fir.array<?x?x?xf32>>, !fir.shape<3>, i32, i32, i32) -> !fir.ref<f32>
+      fir.store %value to %to : !fir.ref<f32>
+      %next = arith.addi %x, %one : i32
+      fir.result %next : i32
+    }
+    cuf.fence block
+    %following = arith.addi %k, %one : i32
+    fir.result %following : i32
+  }
+  return
+}

@@ -15,7 +15,8 @@ __attribute__((constructor)) static void find_cpu_level(void) {
 
 void xcuf_prefetch(const char *address, int64_t bytes) {
   enum { LINE = 64 };
-  for (int64_t offset = 0; offset < bytes; offset += LINE) __builtin_prefetch(address + offset);
+  for (int64_t offset = -(int64_t)((uintptr_t)address % LINE); offset < bytes; offset += LINE)
+    __builtin_prefetch(address + offset);
 }
 
 /* The states of a kernel's summary. That of a procedure holds the last search that came by. */

@@ -17,14 +17,14 @@ from xcuf.analysis.effects import backward_slice, can_run_early
 from xcuf.analysis.loops import thread_loops
 from xcuf.analysis.origins import is_shared, origin_of
 from xcuf.analysis.polynomials import Polynomials
-from xcuf.analysis.regions import is_inside
+from xcuf.analysis.regions import is_inside, yielded
 from xcuf.analysis.traversal import walk
 from xcuf.analysis.uniformity import registers_of, row_uniformity
 from xcuf.builders import cpu_abi
 from xcuf.builders.arithmetic import Arithmetic, Operand
 from xcuf.builders.fir import FirBuilder
 from xcuf.builders.kernel_pass import ROWS_ATTR, KernelPass
-from xcuf.builders.regions import before
+from xcuf.builders.regions import before, increment
 from xcuf.builders.thread_ranges import Affine, only_if_any, range_of_loop
 from xcuf.dialects import cuf, fir, func
 from xcuf.dialects.fir.type_queries import is_trivial, unwrap_ref
@@ -33,12 +33,18 @@ _NEIGHBOURS = 32
 """Subscripts that differ by less are served by one prefetch."""
 
 
-def _elements(row: fir.DoLoopOp) -> Iterator[fir.ArrayCoorOp]:
-    """Those of global arrays that all threads of the row load."""
-    for load in row.body.ops:
-        if isinstance(load, fir.LoadOp) and isinstance(op := load.memref.owner, fir.ArrayCoorOp):
+def _has_barrier(loop: Operation) -> bool:
+    return any(walk(loop, cuf.FenceOp))
+
+
+def _elements(row: fir.DoLoopOp, stores: bool) -> Iterator[fir.ArrayCoorOp]:
+    """Those of global arrays that all threads of the row load, or also store."""
+    for access in row.body.ops:
+        if not (isinstance(access, fir.LoadOp) or (stores and isinstance(access, fir.StoreOp))):
+            continue
+        if isinstance(op := access.memref.owner, fir.ArrayCoorOp):
             is_local = isinstance(origin_of(op.memref).base.owner, fir.AllocaOp)
-            if is_trivial(load.result.type) and not (is_local or is_shared(op.memref)):
+            if is_trivial(unwrap_ref(op.result.type)) and not (is_local or is_shared(op.memref)):
                 yield op
 
 
@@ -48,12 +54,18 @@ def _stream(polynomials: Polynomials, element: fir.ArrayCoorOp) -> Hashable:
     return element.memref, offset, *(frozenset(each.items()) for each in (first, *others))
 
 
-def _counters(row: fir.DoLoopOp, block: SSAValue | None) -> Iterator[tuple[SSAValue, Operand]]:
+def _counters(
+    builder: FirBuilder, row: fir.DoLoopOp, block: SSAValue | None
+) -> Iterator[tuple[SSAValue, Operand]]:
     """What changes from one turn of the row to a later one, the quickest first, with its step."""
     loop: Operation | None = row
     while loop := loop.parent_op():
         if isinstance(loop, fir.DoLoopOp):
             yield loop.induction_variable, loop.step
+            if _has_barrier(loop):
+                for current, following in zip(loop.body.args[1:], yielded(loop.body), strict=True):
+                    if step := increment(builder, loop, current, following):
+                        yield current, step
     if block:
         yield block, 1
 
@@ -72,7 +84,9 @@ def _prefetch(
     builder: FirBuilder, row: fir.DoLoopOp, element: fir.ArrayCoorOp, block: SSAValue | None
 ) -> None:
     sources = backward_slice([element.result])
-    counter, step = next((each for each in _counters(row, block) if each[0] in sources), (None, 0))
+    counter, step = next(
+        (each for each in _counters(builder, row, block) if each[0] in sources), (None, 0)
+    )
     if counter is None:
         return
     again = _dependents(counter, sources) | {each for each in sources if is_inside(each, row)}
@@ -101,12 +115,16 @@ class CpuPrefetchPass(KernelPass):
     def rewrite(self, builder: FirBuilder, kernel: func.FuncOp) -> None:
         if ROWS_ATTR in kernel.attributes:
             return
-        block = registers_of(kernel).get("ctaid.x")
-        # Tiles that such a loop loads are mostly in the cache, from other blocks.
-        tiling = (loop for loop in walk(kernel, fir.LoopOp) if any(walk(loop, cuf.FenceOp)))
+        registers = registers_of(kernel)
+        block = registers.get("ctaid.x")
+        indices = {value for name, value in registers.items() if name.startswith("ctaid")}
+        tiling = filter(_has_barrier, walk(kernel, fir.LoopOp))
         in_tiling = {row for loop in tiling for row in thread_loops(loop)}
         for row in thread_loops(kernel):
-            if row not in in_tiling and (elements := list(_elements(row))):
+            elements = list(_elements(row, stores=row in in_tiling))
+            if row in in_tiling:  # A tile that other blocks load too is mostly in the cache.
+                elements = [op for op in elements if indices <= backward_slice([op.result]).keys()]
+            if elements:
                 patterns, polynomials = AccessPatterns(row_uniformity(row)), Polynomials()
                 adjacent = (op for op in elements if patterns.of(op.result) is Access.ADJACENT)
                 for op in {_stream(polynomials, op): op for op in adjacent}.values():
