@@ -5,7 +5,7 @@ import os
 from operator import eq, ge, gt, le, lt, ne
 
 import pytest
-from cpu_loops import random_sections, random_shapes
+from cpu_loops import random_axes, random_sections, random_shapes
 from cpu_loops.random_kernels import LAUNCHES, program
 from tool_runs import output_of, run
 
@@ -99,6 +99,14 @@ def test_random_shapes(first, tmp_path, monkeypatch):
         monkeypatch.setenv("XCUF_THREADS", threads)
         monkeypatch.setenv("XCUF_CPU_LEVEL", level)
         assert output_of("./loops").splitlines() == lines
+
+
+@pytest.mark.parametrize("first", SEEDS[::16])
+def test_random_axes(first, tmp_path):
+    (tmp_path / "axes.cuf").write_text(random_axes.program(range(first, first + 16)))
+    output_of("xcuf", "--verify", "-O2", "axes.cuf", "-o", "loops")
+    output_of("xcuf", "--cpu-kernels=fibers", "-O0", "axes.cuf", "-o", "fibers")
+    assert output_of("./loops").splitlines() == output_of("./fibers").splitlines()
 
 
 @pytest.mark.parametrize("first", SEEDS[::16])

@@ -10,7 +10,14 @@ from xdsl.ir import Block, Operation, SSAValue
 from xcuf.analysis.aliasing import is_same
 from xcuf.analysis.device_code import referenced_symbol
 from xcuf.analysis.device_module import callers_of, reachable
-from xcuf.analysis.effects import ATOMICS, BARRIERS, CLOCKS, is_collective, is_volatile_access
+from xcuf.analysis.effects import (
+    ATOMICS,
+    BARRIERS,
+    CLOCKS,
+    is_collective,
+    is_output,
+    is_volatile_access,
+)
 from xcuf.analysis.integers import constant
 from xcuf.analysis.loops import uncounted_loops
 from xcuf.analysis.origins import origin_of
@@ -154,6 +161,15 @@ class Procedures:
         """Whether the callee may read the thread's indices, or the block's shared memory."""
         name = referenced_symbol(call) or ""
         return name in self._per_thread if self.callee(call) else is_foreign(self.symbols.get(name))
+
+    def has_independent_threads(self, kernel: Operation) -> bool:
+        """Whether blocks mean nothing to them. Output has to stay in the order of the blocks."""
+        return not any(
+            is_output(op) or self.depends_on_thread(op)
+            if isinstance(op, fir.CallOp)
+            else is_collective(op) or cuf.data_kind(op) is cuf.DataKind.SHARED
+            for op in walk(kernel)
+        )
 
     def foreign_callees(self, function: Operation) -> list[str]:
         reached = reachable([function], self.symbols)

@@ -74,6 +74,13 @@ void xcuf_run_loop_form(void **params, const xcuf_geometry *geometry, int64_t fi
     xcuf_run_on_fibers(xcuf_own_worker, first, end);
     return;
   }
+  int axis = form->row_axis;
+  if (axis) { /* Each block still gets one number, though another. */
+    xcuf_geometry *own = &xcuf_thread.geometry;
+    own->grid[0] = geometry->grid[axis], own->grid[axis] = geometry->grid[0];
+    own->block[0] = geometry->block[axis], own->block[axis] = geometry->block[0];
+    geometry = own;
+  }
   while (first < end) {
     xcuf_split_index(first, geometry->grid, xcuf_thread.block);
     int64_t left = xcuf_thread.block[0], right = left + (end - first);

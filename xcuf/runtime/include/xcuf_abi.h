@@ -71,7 +71,8 @@ typedef struct xcuf_loop_form {
   xcuf_callees *callees; /* if any of them may wait, the thread entry is used; NULL for none */
   int64_t row_length;    /* rows are joined as long as `width` does not exceed this */
   int64_t pitch;         /* if not 0, they are joined only if block.x has this value */
-  int64_t sweep;         /* whether a row is finished across all blocks before the next starts */
+  int32_t sweep;         /* whether a row is finished across all blocks before the next starts */
+  int32_t row_axis;      /* the axis of the launch that changes places with x */
 } xcuf_loop_form;
 xcuf_loop_entry xcuf_run_loop_form;
 

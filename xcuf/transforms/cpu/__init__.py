@@ -30,6 +30,7 @@ PASSES = (
     "loop_form/cpu-loop-fission",
     "loop_form/cpu-loop-interchange",
     "loop_form/cpu-mem2reg",
+    "loop_form/cpu-permute-axes",
     "loop_form/cpu-prefetch",
     "loop_form/cpu-privatize-atomics",
     "loop_form/cpu-raise-while-loops",

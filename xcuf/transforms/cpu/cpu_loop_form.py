@@ -31,6 +31,7 @@ STEPS = (
     "cpu-simplify",
     "cpu-if-conversion",
     # Choose the order of the threads, and make loops of them.
+    "cpu-permute-axes",
     "cpu-chunk-grid-strides",
     "cpu-coalesce-blocks",
     "cpu-loop-fission",

@@ -20,6 +20,7 @@ from xcuf.analysis.regions import terminator
 from xcuf.analysis.traversal import walk
 from xcuf.analysis.waiting import Procedures
 from xcuf.builders import cpu_abi
+from xcuf.builders.axes import exchange_with_x, row_axis
 from xcuf.builders.fir import FirBuilder
 from xcuf.builders.kernel_parameters import parameters_of
 from xcuf.builders.kernel_pass import has_thread_loops, module_builder
@@ -71,4 +72,6 @@ class CpuThreadFormPass(ModulePass):
         for function in [each for each in op.body.ops if isinstance(each, func.FuncOp)]:
             if not has_thread_loops(function):
                 _yield_while_polling(builder, function, procedures)
+                if axis := row_axis(function):
+                    exchange_with_x(function, axis)
         apply_patterns(op, AddThreadEntry(builder.symbols))

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
 from xcuf.analysis.access_patterns import Access, AccessPatterns
 from xcuf.analysis.aliasing import element_users
-from xcuf.analysis.effects import backward_slice, is_collective, is_output
+from xcuf.analysis.effects import backward_slice
 from xcuf.analysis.loops import is_short
 from xcuf.analysis.polynomials import GLOBAL_X, Polynomial, Polynomials, along_x, is_polynomial_op
 from xcuf.analysis.traversal import walk
@@ -27,7 +27,7 @@ from xcuf.analysis.waiting import Procedures
 from xcuf.builders.byte_counts import ByteCounts
 from xcuf.builders.fir import FirBuilder
 from xcuf.builders.kernel_pass import RowSchedule, has_thread_loops, structured_kernels
-from xcuf.dialects import arith, cuf, fir, func
+from xcuf.dialects import arith, fir, func
 
 _LONGEST_ROW = 1024
 # These keep what an inner loop reads, or what the next row will, in a core's caches.
@@ -67,13 +67,6 @@ def _common_pitch(registers: Mapping[str, SSAValue]) -> int | None:
         else:
             return None
     return pitches.pop() if len(pitches) == 1 else None
-
-
-def _is_independent(op: Operation, procedures: Procedures) -> bool:
-    """Output stays in the order of the blocks."""
-    if isinstance(op, fir.CallOp):
-        return not is_output(op) and not procedures.depends_on_thread(op)
-    return not is_collective(op) and cuf.data_kind(op) is not cuf.DataKind.SHARED
 
 
 def _scatters(address: SSAValue, patterns: AccessPatterns) -> bool:
@@ -120,6 +113,6 @@ class CpuCoalesceBlocksPass(ModulePass):
         for builder, kernel in structured_kernels(op):
             if has_thread_loops(kernel) or "tid.x" not in registers_of(kernel):
                 continue
-            is_free = all(_is_independent(each, procedures) for each in walk(kernel))
+            is_free = procedures.has_independent_threads(kernel)
             if is_free and (schedule := _schedule(builder, kernel)) is not None:
                 schedule.attach(kernel)

@@ -18,6 +18,7 @@ from xcuf.analysis.uniformity import registers_of
 from xcuf.analysis.waiting import Procedures
 from xcuf.builders import cpu_abi
 from xcuf.builders.arithmetic import Arithmetic, branch
+from xcuf.builders.axes import row_axis
 from xcuf.builders.byte_counts import ByteCounts
 from xcuf.builders.fir import FirBuilder
 from xcuf.builders.kernel_parameters import Parameter, parameters_of
@@ -112,5 +113,6 @@ class CpuLoopEntryPass(ModulePass):
             summary = None
             if builder.lookup(cpu_abi.FALLBACK.format(name)):
                 summary = add_summary(builder, name, procedures.foreign_callees(kernel), "internal")
-            rows = RowSchedule.of(kernel) or RowSchedule(0, 0, 0)
+            *rows, sweep = RowSchedule.of(kernel) or RowSchedule(0, 0, 0)
+            rows.append(sweep | row_axis(kernel) << 32)
             add_table(builder, table, [_add_entry(builder, kernel), summary, *rows])

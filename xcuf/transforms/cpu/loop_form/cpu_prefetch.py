@@ -121,6 +121,8 @@ class CpuPrefetchPass(KernelPass):
         tiling = filter(_has_barrier, walk(kernel, fir.LoopOp))
         in_tiling = {row for loop in tiling for row in thread_loops(loop)}
         for row in thread_loops(kernel):
+            if row.lower_bound is row.upper_bound:
+                continue
             elements = list(_elements(row, stores=row in in_tiling))
             if row in in_tiling:  # A tile that other blocks load too is mostly in the cache.
                 elements = [op for op in elements if indices <= backward_slice([op.result]).keys()]
