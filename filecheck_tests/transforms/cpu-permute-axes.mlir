@@ -25,7 +25,8 @@ func.func @across(%a: !fir.ref<!fir.array<?x?xi32>>, %n: index) attributes {cuf.
 // A transposition gains nothing.
 // CHECK-LABEL: func.func @transposes(
 // CHECK-NOT: xcuf.row_axis
-func.func @transposes(%a: !fir.ref<!fir.array<?x?xi32>>, %b: !fir.ref<!fir.array<?x?xi32>>, %shape: !fir.shape<2>) attributes {cuf.proc_attr = #cuf.cuda_proc<global>} {
+func.func @transposes(%a: !fir.ref<!fir.array<?x?xi32>>, %b: !fir.ref<!fir.array<?x?xi32>>, %n: index) attributes {cuf.proc_attr = #cuf.cuda_proc<global>} {
+  %shape = fir.shape %n, %n : (index, index) -> !fir.shape<2>
   %x = nvvm.read.ptx.sreg.tid.x : i32
   %y = nvvm.read.ptx.sreg.tid.y : i32
   %from = fir.array_coor %a(%shape) %y, %x : (!fir.ref<!fir.array<?x?xi32>>, !fir.shape<2>, i32, i32) -> !fir.ref<i32>
