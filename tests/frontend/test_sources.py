@@ -173,3 +173,13 @@ def test_a_transfer_from_an_array_that_is_not_allocated():
     done = run("./a.out")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (0, "F\n", 1)
     assert "main.cuf:6: warning: nothing is copied" in done.stderr
+
+
+def test_a_kernel_allocates_a_device_array_of_its_module():
+    Path("main.cuf").write_text(
+        "module m\ninteger, device, allocatable :: a(:)\ncontains\n"
+        "attributes(global) subroutine k(n)\nallocate(a(n))\na = 2\nn = sum(a)\nend\nend\n"
+        "use m\ninteger, device :: n\nn = 3\ncall k<<<1, 1>>>(n)\ni = n\nprint '(i0)', i\nend\n"
+    )
+    output_of("xcuf", "main.cuf")
+    assert output_of("./a.out") == "6\n"

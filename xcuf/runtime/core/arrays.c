@@ -18,7 +18,8 @@ extern struct allocator {
 static void *allocate_for_flang(xcuf_memory kind, size_t bytes, const int64_t *stream) {
   void *address;
   if (xcuf_allocate_variable(kind, bytes, 0, &address)) return NULL;
-  if (stream) xcuf_associate_stream(address, *stream);
+  /* A plain ALLOCATE, as in a kernel, gives -1 for the address. */
+  if (stream && (intptr_t)stream != -1) xcuf_associate_stream(address, *stream);
   return address;
 }
 
