@@ -31,7 +31,7 @@ from xcuf.builders.kernel_pass import leave_on_fibers, module_builder
 from xcuf.builders.regions import at_end, before, hoist_allocas, set_body
 from xcuf.dialects import arith, cf, fir, func
 from xcuf.dialects.fir import attributes as tags
-from xcuf.dialects.fir.type_queries import is_integer, is_ref_like, is_trivial
+from xcuf.dialects.fir.type_queries import has_dynamic_size, is_integer, is_ref_like, is_trivial
 from xcuf.syntax.dominance import immediate_dominators, successors
 
 _TANGLED = "an array or a descriptor is chosen by a jump"
@@ -135,6 +135,8 @@ class _Nesting:
         self.true, self.false = (
             self.root.value(arith.ConstantOp.boolean(b)) for b in (True, False)
         )
+        if any(map(has_dynamic_size, function.function_type.outputs)):
+            raise NeedsFibers(function, "its result has no fixed size")
         self.results = [self.variable(type) for type in function.function_type.outputs]
         for block in list(self.graph.number)[1:]:
             if not all(_is_scalar(argument.type) for argument in block.args):
