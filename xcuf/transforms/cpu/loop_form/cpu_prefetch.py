@@ -13,6 +13,7 @@ from xdsl.ir import Operation, SSAValue
 
 from xcuf.analysis.access_patterns import Access, AccessPatterns
 from xcuf.analysis.data_layout import DataLayout
+from xcuf.analysis.device_code import KERNEL_LOOP_ATTR
 from xcuf.analysis.effects import backward_slice, can_run_early
 from xcuf.analysis.loops import thread_loops
 from xcuf.analysis.origins import is_shared, origin_of
@@ -113,7 +114,7 @@ class CpuPrefetchPass(KernelPass):
     name = "cpu-prefetch"
 
     def rewrite(self, builder: FirBuilder, kernel: func.FuncOp) -> None:
-        if ROWS_ATTR in kernel.attributes:
+        if ROWS_ATTR in kernel.attributes or KERNEL_LOOP_ATTR in kernel.attributes:
             return
         registers = registers_of(kernel)
         block = registers.get("ctaid.x")
