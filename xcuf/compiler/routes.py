@@ -127,6 +127,7 @@ def device(options: Options, unit: Unit) -> list[Step]:
     return [
         Step("select-module", side="device"),
         Step("raise-device-ops"),
+        Step("forward-temporaries", when=options.device_level > 0 and not options.check),
     ]
 
 

@@ -1,6 +1,7 @@
 """What every form of device code goes through."""
 
 PASSES = (
+    "forward-temporaries",
     "infer-warp-masks",
     "lower-cache-hints",
     "lower-registration",

@@ -8,44 +8,23 @@ from dataclasses import dataclass
 from xdsl.ir import Block, Operation, SSAValue
 
 from xcuf.analysis.regions import STRUCTURED, blocks_of, statements, terminator
+from xcuf.analysis.scalars import scalar_uses
 from xcuf.analysis.traversal import walk
 from xcuf.builders.fir import FirBuilder
 from xcuf.builders.kernel_pass import KernelPass
 from xcuf.builders.regions import before, erase, erase_views, rebuild, replace
 from xcuf.dialects import fir, func
-from xcuf.dialects.fir.type_queries import is_ref_like, is_trivial, unwrap_ref
+from xcuf.dialects.fir.type_queries import unwrap_ref
 
 _Values = dict[SSAValue, SSAValue]
 """The current value of each variable, by its address."""
 
 
-def _is_plain_access(op: Operation, address: SSAValue) -> bool:
-    if not isinstance(op, fir.LoadOp | fir.StoreOp):
-        return False
+def _is_structured_within(kernel: Operation, op: Operation) -> bool:
     parent = op.parent_op()
     while isinstance(parent, STRUCTURED):
         parent = parent.parent_op()
-    return parent is address.owner.parent_op()
-
-
-def _aliases(address: SSAValue, variable: SSAValue) -> list[Operation] | None:
-    """The ops that rename the variable, or None if it is not only loaded and stored."""
-    found: list[Operation] = []
-    for use in address.uses:
-        op = use.operation
-        if isinstance(op, fir.DeclareOp | fir.ConvertOp) and op.result.type == variable.type:
-            if use.index > 0 or (further := _aliases(op.result, variable)) is None:
-                return None
-            found += [*further, op]
-        elif isinstance(op, fir.StoreOp) and op.value is address:
-            return None  # The address escapes.
-        elif not _is_plain_access(op, variable):
-            return None
-    return found
-
-
-def _is_scalar(op: fir.AllocaOp) -> bool:
-    return not op.operands and (is_trivial(op.in_type) or is_ref_like(op.in_type))
+    return parent is kernel
 
 
 class _Promotion:
@@ -90,8 +69,9 @@ class CpuMem2regPass(KernelPass):
     def rewrite(self, builder: FirBuilder, kernel: func.FuncOp) -> None:
         values, entry = _Values(), kernel.body.block
         for op in [op for op in entry.ops if isinstance(op, fir.AllocaOp)]:
-            if _is_scalar(op) and (aliases := _aliases(op.result, op.result)) is not None:
-                for alias in aliases:
+            uses = scalar_uses(op)
+            if uses and all(_is_structured_within(kernel, each) for each in uses.accesses):
+                for alias in uses.aliases:
                     replace(alias, [op.result])
                 values[op.result] = before(builder, op).value(fir.ZeroOp(op.in_type))
         if variables := list(values):
