@@ -360,7 +360,4 @@ class SubscriptTheArray(RewritePattern):
                 offset = math.multiply(offset, builder.convert(step, INDEX))
                 subscripts[-1] = math.add(subscripts[-1], offset)
         shape = None if is_box(array.type) and view.slice is None else view.shape
-        if shape is None and isinstance(type := unwrap_ref(array.type), fir.SequenceType):
-            # Flang gives none for a component whose lower bounds are not 1.
-            shape = builder.value(fir.ShapeOp([builder.integer(each or 0) for each in type.shape]))
         rewriter.replace(op, fir.ArrayCoorOp(array, subscripts, shape, type=op.result.type))

@@ -23,8 +23,10 @@ from xcuf.analysis.device_module import (
     references,
 )
 from xcuf.analysis.traversal import walk
+from xcuf.builders.fir import FirBuilder
 from xcuf.builders.rewriting import apply_patterns
 from xcuf.dialects import cuf, fir, func, gpu
+from xcuf.dialects.fir.type_queries import unwrap_ref
 from xcuf.dialects.gpu.structure import WORKGROUP_COUNT
 from xcuf.syntax.diagnostics import op_error
 from xcuf.syntax.symbols import SymbolTables
@@ -90,6 +92,22 @@ class DropHostStub(RewritePattern):
             rewriter.replace(op, _declaration(op))
 
 
+class GiveShape(RewritePattern):
+    """Flang describes a component whose lower bounds are not 1 without a shape. Once a subscript
+    is folded into such a descriptor, it always reaches the first element."""
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: fir.EmboxOp, rewriter: PatternRewriter, /) -> None:
+        type = unwrap_ref(op.memref.type)
+        is_bare = len(op.operands) == 1 + len(op.typeparams)
+        if is_bare and isinstance(type, fir.SequenceType) and type.has_constant_shape:
+            builder = FirBuilder(rewriter, SymbolTables(), op)
+            shape = builder.value(fir.ShapeOp([builder.integer(each or 0) for each in type.shape]))
+            rewriter.replace(
+                op, fir.EmboxOp(op.memref, op.result.type, shape, typeparams=op.typeparams)
+            )
+
+
 def _is_needed_if_used(op: Operation) -> bool:
     return isinstance(op, func.FuncOp) and (op.is_declaration or is_internal(op))
 
@@ -133,7 +151,7 @@ class SplitDeviceModulePass(ModulePass):
         op.attributes.pop(gpu.CONTAINER_MODULE_ATTR, None)
         device = ModuleOp(source.detach_region(0), op.attributes, StringAttr(cuf.DEVICE_MODULE))
         device.location = op.location
-        apply_patterns(device, ToPlainFunction(host_symbols), ToPlainReturn())
+        apply_patterns(device, ToPlainFunction(host_symbols), ToPlainReturn(), GiveShape())
         _complete(device, host_symbols)
 
         apply_patterns(op, DropHostStub())
