@@ -91,10 +91,13 @@ def is_internal(function: func.FuncOp) -> bool:
 
 
 def references(code: Operation) -> Iterator[str]:
-    """The symbols that the FIR in `code` calls or takes the address of."""
-    for op in walk(code, (*REFERENCES, DeferredOp)):
+    """The symbols that the FIR in `code` calls, takes the address of, or makes copies by."""
+    for op in walk(code, (*REFERENCES, DeferredOp, fir.DoConcurrentLoopOp)):
         if isinstance(op, DeferredOp):
             yield from op.symbol_names
+        elif isinstance(op, fir.DoConcurrentLoopOp):
+            recipes = *(op.local_syms or ()), *(op.reduce_syms or ())
+            yield from (each.root_reference.data for each in recipes)
         elif name := referenced_symbol(op):
             yield name
 

@@ -178,12 +178,20 @@ class AccessAnalysis:
                 (accesses.writes if use.index == 1 else accesses.reads).append(use)
             elif isinstance(op, fir.CallOp | func.CallOp | fir.DispatchOp):
                 self._collect_call(use, accesses)
+            elif isinstance(op, fir.DoConcurrentLoopOp) and op.operands[use.index] in op.local_vars:
+                accesses.reads += [use] * self._is_copied_in(op, op.operands[use.index])
             elif op.name.startswith(_SETS_FIRST_ARGUMENT):
                 (accesses.reads if use.index else accesses.writes).append(use)
             else:
                 accesses.reads.append(use)
                 accesses.writes += [use] * (not is_plain and _may_write(op))
             accesses.is_whole &= is_whole or len(accesses.writes) == writes
+
+    def _is_copied_in(self, loop: fir.DoConcurrentLoopOp, variable: SSAValue) -> bool:
+        """LOCAL_INIT reads the variable, and LOCAL does not."""
+        name = [*(loop.local_syms or ())][loop.local_vars.index(variable)]
+        recipe = self._symbols.lookup(loop, name)
+        return isinstance(recipe, fir.LocalitySpecifierOp) and bool(recipe.copy_region.blocks)
 
     def _collect_stored(self, store: fir.StoreOp, accesses: Accesses) -> None:
         """Flang's runtime is given the address of a temporary that holds a descriptor."""

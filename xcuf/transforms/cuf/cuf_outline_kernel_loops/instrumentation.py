@@ -55,6 +55,8 @@ class Instrumenter:
         """Stores `value` at `address` whenever the variable is written."""
 
         def emit(builder: FirBuilder, op: Operation, given: Sequence[SSAValue]) -> None:
+            if isinstance(op, fir.DoConcurrentLoopOp):  # Nothing may follow it in its block.
+                op = op.parent_op() or op
             builder.at(InsertPoint.after(op)).store(given[1], given[0])
 
         self._visit(accesses, lambda each: each.writes, emit, [address, value])
