@@ -22,6 +22,16 @@ from xcuf.dialects.hlfir.types import data_type, is_variable
 from xcuf.transforms.raising.residence import ON_DEVICE, residence
 
 
+def _with_own_bounds(builder: FirBuilder, variable: SSAValue) -> SSAValue:
+    """The lower bounds of a whole component are in its designator, and not in its descriptor."""
+    op = variable.owner
+    shape = op.shape.owner if isinstance(op, hlfir.DesignateOp) and op.shape else None
+    if not (isinstance(shape, fir.ShapeShiftOp) and is_box(variable.type)):
+        return variable
+    shift = builder.value(fir.ShiftOp(shape.origins))
+    return builder.value(fir.ReboxOp(variable, variable.type, shift))
+
+
 def transfer(builder: FirBuilder, source: SSAValue, to: SSAValue) -> None:
     """Managed memory counts as the device's, so that the copy waits for its kernels."""
     is_near = [residence(each) in (None, DataKind.PINNED) for each in (source, to)]
@@ -32,6 +42,8 @@ def transfer(builder: FirBuilder, source: SSAValue, to: SSAValue) -> None:
         if is_near[1]
         else TransferKind.DEVICE_DEVICE
     )
+    if is_box_address(to.type):
+        source = _with_own_bounds(builder, source)
     builder.insert(cuf.DataTransferOp(source, to, kind))
 
 
@@ -76,8 +88,9 @@ def temporary_like(
     type, shape, dynamic = data_type(variable.type), None, list[SSAValue]()
     if isinstance(type, fir.SequenceType):
         if is_box(variable.type):
+            box = _with_own_bounds(builder, variable) if with_bounds else variable
             dims = [
-                builder.insert(fir.BoxDimsOp(variable, builder.integer(n)))
+                builder.insert(fir.BoxDimsOp(box, builder.integer(n)))
                 for n in range(len(type.shape))
             ]
             extents: list[SSAValue] = [each.extent for each in dims]
