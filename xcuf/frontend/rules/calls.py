@@ -10,7 +10,12 @@ from xcuf.frontend.matching import Match, Pair
 from xcuf.frontend.rules.externals import may_take_addresses
 from xcuf.frontend.rules.generics import resolve
 from xcuf.frontend.rules.intents import input_for_output
-from xcuf.frontend.rules.legacy import address_for_c_pointer, element_for_array, hide_short_argument
+from xcuf.frontend.rules.legacy import (
+    address_for_c_pointer,
+    element_for_array,
+    hide_short_argument,
+    scalar_for_array,
+)
 from xcuf.frontend.side_table import has_device_components
 from xcuf.frontend.site import BUILTINS, Site
 from xcuf.frontend.symbols import KERNELS, Scope
@@ -114,6 +119,7 @@ def _check(site: Site, callee: tree.Node, matches: list[Match], is_launch: bool)
     if matches[0].generic is None:
         for pair in matches[0].pairs:
             hide_short_argument(site, pair)
+            scalar_for_array(site, pair)
             address_for_c_pointer(site, pair)
     if site.line.is_device_code:
         return

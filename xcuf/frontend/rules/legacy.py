@@ -8,6 +8,7 @@ import re
 from xcuf.frontend import tree
 from xcuf.frontend.constants import bounds_of, integer_value, string_value
 from xcuf.frontend.matching import Pair
+from xcuf.frontend.rules.conversions import NUMERIC
 from xcuf.frontend.rules.formats import format_of
 from xcuf.frontend.site import Site, first_name
 from xcuf.frontend.source import masked
@@ -115,6 +116,23 @@ def element_for_array(site: Site, pair: Pair) -> None:
     if integer_value(first, site.scope) is not None:
         _make_variable(site, first)
     site.statement.wrap(first, closing=f":{upper}")
+
+
+def scalar_for_array(site: Site, pair: Pair) -> None:
+    """An array without a descriptor gets the scalar's address."""
+    node, dummy, actual = pair.actual, pair.dummy, site.entity(pair.actual)
+    wanted = site.source.entities.of_symbol(dummy)
+    is_element = isinstance(node, tree.Apply) and actual.variable is not None
+    if actual.rank != 0 or is_element or not wanted.rank or dummy.is_deferred or dummy.ignored:
+        return
+    if not site.source.unread_scopes.isdisjoint(site.scope.enclosing()):
+        return  # A statement that only Flang can read may have made it an array.
+    if wanted.type.category in (*NUMERIC, "logical") and wanted.type.accepts(actual.type, ""):
+        site.warn(node, f"'{site.spelling(node)}' is a scalar, but '{dummy.name}' is an array")
+        if actual.variable.is_variable if actual.variable else isinstance(node, tree.Name):
+            site.statement.wrap(node, f"{site.marker('array')}(", ")")
+        else:
+            site.statement.wrap(node, "[", "]")
 
 
 def minus_reduction(site: Site, node: tree.Other) -> None:

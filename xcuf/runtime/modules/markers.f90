@@ -55,6 +55,54 @@ module xcuf_markers
       integer(8), value :: stream
     end function
   end interface
+
+  ! A scalar variable as an array of one element.
+  interface xcuf_array
+    pure function xcuf_array_i1(x) result(array)
+      integer(1), intent(in) :: x
+      integer(1), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_i2(x) result(array)
+      integer(2), intent(in) :: x
+      integer(2), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_i4(x) result(array)
+      integer(4), intent(in) :: x
+      integer(4), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_i8(x) result(array)
+      integer(8), intent(in) :: x
+      integer(8), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_l1(x) result(array)
+      logical(1), intent(in) :: x
+      logical(1), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_l4(x) result(array)
+      logical(4), intent(in) :: x
+      logical(4), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_l8(x) result(array)
+      logical(8), intent(in) :: x
+      logical(8), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_r4(x) result(array)
+      real(4), intent(in) :: x
+      real(4), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_r8(x) result(array)
+      real(8), intent(in) :: x
+      real(8), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_c4(x) result(array)
+      complex(4), intent(in) :: x
+      complex(4), pointer, contiguous :: array(:)
+    end function
+    pure function xcuf_array_c8(x) result(array)
+      complex(8), intent(in) :: x
+      complex(8), pointer, contiguous :: array(:)
+    end function
+  end interface
 contains
   ! For a format, in which blanks mean nothing. An I/O statement could not be nested in the user's.
   pure character(20) function xcuf_digits(number) result(text)

@@ -148,6 +148,32 @@ class AssociateAllocatable(RewritePattern):
         rewriter.erase(op)
 
 
+@dataclass
+class ViewAsArray(RewritePattern):
+    """The marker's result is a pointer, which Flang saves in a temporary and loads again."""
+
+    symbols: SymbolTables
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: fir.SaveResultOp, rewriter: PatternRewriter, /) -> None:
+        call, type = op.value.owner, op.value.type
+        if not (isinstance(call, fir.CallOp) and is_box(type)):
+            return
+        if not (markers.marker_name(call) or "").startswith("array_"):
+            return
+        builder = FirBuilder(rewriter, self.symbols, op)
+        data = builder.convert(call.args[0], type.element_type)
+        box = builder.value(
+            fir.EmboxOp(data, type, builder.value(fir.ShapeOp([builder.integer(1)])))
+        )
+        holders = (op.memref, *(each for use in op.memref.uses for each in use.operation.results))
+        for user in [use.operation for each in holders for use in each.uses]:
+            if isinstance(user, fir.LoadOp):
+                user.result.replace_all_uses_with(box)
+        rewriter.erase(op)
+        rewriter.erase(call)
+
+
 def _automatic_deallocations(descriptor: SSAValue) -> list[Operation]:
     """Flang tests whether the variable is allocated, and its `fir.if` holds only this call."""
     declare = descriptor.owner
@@ -175,5 +201,5 @@ class RaiseAllocationsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = SymbolTables()
-        apply_patterns(op, AssociateAllocatable(symbols))
+        apply_patterns(op, AssociateAllocatable(symbols), ViewAsArray(symbols))
         apply_patterns(op, RaiseAllocation(symbols))
