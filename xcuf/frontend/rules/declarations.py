@@ -98,16 +98,21 @@ def implicit_none_twice(site: Site, node: tree.Implicit) -> None:
 
 
 def declared_twice(site: Site, node: tree.Declaration) -> None:
-    """A name may be declared again in the same words. An unread STRUCTURE would hide a scope."""
+    """A name may be declared again in the same words, or with the same type and nothing else.
+    An unread STRUCTURE would hide a scope."""
     if node.type is None or site.scope.kind is Kind.TYPE or site.scope in site.source.unread_scopes:
         return
     code, first = site.statement.code, node.declarators[0]
     words = code[: first.start].replace("::", "")
+    type = site.source.entities.type_of(node.type, site.scope)
+    is_known = type.kind is not None and type.category != "character"
     kept: list[tree.Declarator] = []
     for index, each in enumerate(node.declarators):
         key = site.scope, f"{words}:{code[each.start : each.end]}".replace(" ", "")
-        if key not in site.source.declared or each.value is not None:
-            site.source.declared.add(key)
+        typed = site.scope, f"{type.category}({type.kind}):{each.name}"
+        is_bare = is_known and not node.attributes and code[each.start : each.end] == each.name
+        if (typed if is_bare else key) not in site.source.declared or each.value is not None:
+            site.source.declared.update([key, typed] if is_known else [key])
             kept.append(each)
         elif kept:
             site.statement.replace(node.declarators[index - 1].end, each.end)
