@@ -127,3 +127,7 @@ def test_unknown_flags_may_be_allowed():
 def test_refusals(line, message):
     with pytest.raises(BuildError, match=message):
         parse(line)
+
+
+def test_a_library_of_the_toolkit_may_be_absent():
+    assert parse("a.o -lcupti -lnvidia-ml").nvidia_libraries == ["cupti", "nvidia-ml"]

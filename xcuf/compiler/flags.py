@@ -39,11 +39,11 @@ _PROCESSORS = {
     **{f"zen{number}": f"znver{number}" for number in range(2, 6)},
 }
 _CUDA_LIBRARIES = ("cublas", "cufft", "curand", "cusolver", "cusparse")
-# xcuf's runtime and Flang's stand in for these. Meson names the last two.
+# xcuf and Flang stand in for these, or a program seldom calls them. Meson names the last two.
 _RUNTIMES = (
     *("cuda", "cudart", "cudadevrt", "cudafor"),
     *("cudaforblas", "cudaforwrapblas", "cudaforwraprand", "cudaforwrapsparse"),
-    *("nvToolsExt", "nvtx3interop", "nvhpcwrapnvtx"),
+    *("nvToolsExt", "nvtx3interop", "nvhpcwrapnvtx", "cupti", "nvidia-ml", "nvrtc", "culibos"),
     *("nvf", "pgf90", "pgf90rtl", "pgftnrtl", "FortranRuntime", "FortranDecimal"),
 )
 _DEFAULT_REAL_8 = ("-fdefault-real-8", "-fdefault-double-8")
