@@ -130,4 +130,4 @@ def test_refusals(line, message):
 
 
 def test_a_library_of_the_toolkit_may_be_absent():
-    assert parse("a.o -lcupti -lnvidia-ml").nvidia_libraries == ["cupti", "nvidia-ml"]
+    assert parse("b.f90 -lcupti -lnvidia-ml").nvidia_libraries == ["cupti", "nvidia-ml"]
