@@ -28,3 +28,12 @@ func.func @contiguous(%a: !fir.ref<!fir.array<?xf32>>, %n: index, %from: index, 
   fir.store %value to %element : !fir.ref<f32>
   return
 }
+
+// A temporary that something else will free stays on the heap.
+// CHECK-LABEL: func.func @given_away(
+// CHECK: fir.allocmem
+func.func @given_away(%slot: !fir.ref<!fir.heap<!fir.array<3xf32>>>) attributes {cuf.proc_attr = #cuf.cuda_proc<global>} {
+  %copy = fir.allocmem !fir.array<3xf32> {bindc_name = ".tmp.copy_in"}
+  fir.store %copy to %slot : !fir.ref<!fir.heap<!fir.array<3xf32>>>
+  return
+}

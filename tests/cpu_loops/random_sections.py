@@ -12,10 +12,10 @@ _ARRAYS = {
 }
 
 
-def _section(rng, length):
+def _section(rng, length, of=None):
     """A section of rank 1, with constant subscripts or with ones that depend on `one`."""
     while True:
-        name = rng.choice([*_ARRAYS])
+        name = of or rng.choice([*_ARRAYS])
         bounds = _ARRAYS[name]
         axis, step = rng.randrange(len(bounds)), rng.choice([1, 1, -1, 2, -2])
         low, high = bounds[axis]
@@ -44,6 +44,8 @@ def _statement(rng):
             f"{a} = mod(sum({b}) + maxval({c}), 101)",
             f"{a} = mod(weighted({whole}) + sum(three) + minval(line), 101)",
             f"call rotate({whole})",
+            f"call blend({length}, {_section(rng, length, 'square')}, {_section(rng, length, 'given')})",
+            f"call reverse({_section(rng, 2, 'shaped')}, {_section(rng, 2, 'line')})",
             "do k = 1, 3\nthree(k) = mod(square(k - 2, 4 - k) + line(2*k - 1), 101)\nend do",
         ]
     )
@@ -102,6 +104,21 @@ integer :: v(:), first
 first = v(1)
 v(:size(v) - 1) = v(2:)
 v(size(v)) = first
+end subroutine
+
+!@cuf attributes(device) &
+subroutine blend(n, v, w)
+integer, value :: n
+integer, intent(in) :: v(n)
+integer :: w(n)
+w = mod(w + 2*v, 101)
+end subroutine
+
+!@cuf attributes(device) &
+subroutine reverse(v, w)
+integer, intent(in) :: v(2)
+integer, intent(out) :: w(2)
+w = [v(2), v(1)]
 end subroutine
 {kernels}
 end module

@@ -109,11 +109,13 @@ def test_random_axes(first, tmp_path):
     assert output_of("./loops").splitlines() == output_of("./fibers").splitlines()
 
 
+@pytest.mark.parametrize("level", ["-O2", "-O3"])
 @pytest.mark.parametrize("first", SEEDS[::16])
-def test_random_array_syntax(first, tmp_path):
+def test_random_array_syntax(first, level, tmp_path):
+    """Flang copies arguments in two ways, by the level."""
     (tmp_path / "sections.f90").write_text(random_sections.program(range(first, first + 16)))
     output_of("flang", "sections.f90", "-o", "host")
-    done = run("xcuf", "-cuda", "-Minfo", "--verify", "-O2", "sections.f90", "-o", "loops")
+    done = run("xcuf", "-cuda", "-Minfo", "--verify", level, "sections.f90", "-o", "loops")
     assert (done.returncode, "fibers" in done.stderr) == (0, False), done.stderr
     assert output_of("./loops").splitlines() == output_of("./host").splitlines()
 

@@ -15,7 +15,7 @@ from xdsl.dialects.builtin import NoneType, i1
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewrite_pattern
 
-from xcuf.builders.arithmetic import Arithmetic, constant_integer, inside, when
+from xcuf.builders.arithmetic import Arithmetic, constant_integer, inside, unconverted, when
 from xcuf.builders.fir import INDEX, FirBuilder
 from xcuf.builders.runtime_calls import GPU_ASSIGN_TEXT
 from xcuf.dialects import arith, fir
@@ -37,6 +37,10 @@ def is_temporary(op: Operation | Block) -> bool:
     if not isinstance(op, fir.AllocMemOp) or "fir.must_be_heap" in op.attributes:
         return False
     return any(name and name.data.startswith(TEMPORARY) for name in (op.bindc_name, op.uniq_name))
+
+
+def is_absent(value: SSAValue) -> bool:
+    return isinstance(unconverted(value).owner, fir.AbsentOp | fir.ZeroOp)
 
 
 def _is_known(type: Attribute) -> bool:
@@ -256,7 +260,8 @@ def allocate(
 
 
 def release(builder: FirBuilder, array: Array) -> None:
-    builder.insert(fir.FreeMemOp(array.start(builder)))
+    start = array.start(builder)
+    builder.insert(fir.FreeMemOp(builder.convert(start, fir.HeapType(unwrap_ref(start.type)))))
 
 
 def describe_in(

@@ -11,7 +11,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewri
 
 from xcuf.analysis.device_code import referenced_symbol
 from xcuf.analysis.origins import origin_of
-from xcuf.builders.arithmetic import constant_integer, unconverted
+from xcuf.builders.arithmetic import constant_integer
 from xcuf.builders.fir import FirBuilder
 from xcuf.builders.runtime_calls import EntryPoint
 from xcuf.dialects import arith, fir, func, llvm
@@ -91,7 +91,3 @@ def constant_text(builder: FirBuilder, address: SSAValue, length: SSAValue) -> b
         return None
     text = string_bytes(literal.value.data)
     return text if len(text) == constant_integer(length) else None
-
-
-def is_absent(value: SSAValue) -> bool:
-    return isinstance(unconverted(value).owner, fir.AbsentOp | fir.ZeroOp)

@@ -119,4 +119,5 @@ class NvptxLowerAllocationsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols, sizes = SymbolTables(), ByteCounts(op)
-        apply_patterns(op, PlaceOnStack(symbols, sizes), LowerAllocation(symbols, sizes))
+        on_stack = PlaceOnStack(symbols, sizes, free_ignores_frame=True)
+        apply_patterns(op, on_stack, LowerAllocation(symbols, sizes))

@@ -9,7 +9,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern, op_type_rewri
 
 from xcuf.analysis.device_code import referenced_symbol
 from xcuf.analysis.traversal import walk
-from xcuf.builders import arrays, runtime_calls
+from xcuf.builders import argument_copies, arrays, runtime_calls
 from xcuf.builders.arithmetic import Arithmetic
 from xcuf.builders.array_assignment import assign
 from xcuf.builders.array_reductions import combine_all, extreme
@@ -61,6 +61,20 @@ class InlineAssignment(RewritePattern):
         rewriter.erase(store)
         assign(True, FirBuilder(rewriter, self.symbols, op), op)
         rewriter.erase(op)
+
+
+@dataclass
+class InlineArgumentCopy(RewritePattern):
+    symbols: SymbolTables
+
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: fir.CallOp, rewriter: PatternRewriter, /) -> None:
+        if (rule := argument_copies.RULES.get(referenced_symbol(op) or "")) is None:
+            return
+        given = [arrays.typed(each) for each in op.operands[:2] if not arrays.is_absent(each)]
+        if all(each and is_trivial(fortran_element_type(each.type)) for each in given):
+            results = rule(FirBuilder(rewriter, self.symbols, op), op)
+            rewriter.replace(op, [], results)
 
 
 @dataclass
@@ -135,7 +149,8 @@ class CpuInlineArraySyntaxPass(KernelPass):
     def rewrite(self, builder: FirBuilder, kernel: func.FuncOp) -> None:
         symbols = builder.symbols
         if any(walk(kernel, (fir.EmboxOp, fir.ReboxOp, fir.AllocMemOp))):
-            apply_patterns(kernel, InlineAssignment(symbols), InlineReduction(symbols))
+            calls = InlineAssignment, InlineArgumentCopy, InlineReduction
+            apply_patterns(kernel, *(pattern(symbols) for pattern in calls))
             on_stack = PlaceOnStack(symbols, ByteCounts(builder.module))
             apply_patterns(kernel, on_stack, arrays.SubscriptTheArray(symbols), until_stable=True)
         apply_patterns(kernel, SubscriptTheWhole(symbols))

@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 
 from xcuf.builders import arrays
 from xcuf.builders.arithmetic import Arithmetic, when
-from xcuf.builders.arrays import Array
+from xcuf.builders.arrays import Array, is_absent
 from xcuf.builders.fir import FirBuilder
 from xcuf.dialects import fir, llvm
 from xcuf.dialects.fir.type_queries import is_record_with_allocatable_member
@@ -21,7 +21,6 @@ from xcuf.transforms.nvptx.calls import (
     Values,
     call,
     forward_to,
-    is_absent,
     widen_flag,
 )
 from xcuf.transforms.nvptx.routines import assignment

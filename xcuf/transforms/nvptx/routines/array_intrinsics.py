@@ -6,19 +6,19 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from xdsl.dialects.builtin import IntegerType, i1, i64
+from xdsl.dialects.builtin import IntegerType, i64
 from xdsl.ir import SSAValue
 
 from xcuf.analysis.data_layout import DataLayout
 from xcuf.analysis.origins import origin_of
 from xcuf.builders import arrays
 from xcuf.builders.arithmetic import Arithmetic, branch, constant_integer
-from xcuf.builders.arrays import Array, Selection
+from xcuf.builders.arrays import Array, Selection, is_absent
 from xcuf.builders.fir import INDEX, FirBuilder
 from xcuf.dialects import arith, fir, llvm
 from xcuf.dialects.fir.attributes import VariableFlag
 from xcuf.dialects.fir.type_queries import is_trivial
-from xcuf.transforms.nvptx.calls import Rule, Values, is_absent
+from xcuf.transforms.nvptx.calls import Rule, Values
 
 _Inquiry = Callable[[FirBuilder, Array], Sequence[SSAValue]]
 
@@ -80,18 +80,6 @@ def _of_all_dimensions(
         place = fir.CoordinateOp(result, [builder.integer(index)], fir.ReferenceType(type))
         builder.store(builder.convert(value, type), builder.value(place))
     return []
-
-
-def _is_contiguous(builder: FirBuilder, op: fir.CallOp, array: Array) -> Values:
-    integers, stride = Arithmetic(builder), array.element_bytes(builder)
-    conditions = [builder.integer(1, i1)]
-    for dimension in array.dimensions(builder):
-        is_next = integers.compare("eq", dimension.byte_stride, stride)
-        is_single = integers.compare("eq", dimension.extent, 1)
-        conditions.append(builder.value(arith.OrIOp(is_next, is_single)))
-        stride = integers.multiply(stride, dimension.extent)
-    is_empty = integers.compare("eq", stride, 0)
-    return [builder.value(arith.OrIOp(integers.all_of(conditions), is_empty))]
 
 
 def _like(builder: FirBuilder, array: Array, extents: Sequence[SSAValue]) -> Array:
@@ -218,7 +206,6 @@ RULES: dict[str, Rule] = {
     "_FortranALboundDim": _on_arrays(partial(_of_one_dimension, _lower_bounds), 0),
     "_FortranALbound": _on_arrays(partial(_of_all_dimensions, _lower_bounds), 1),
     "_FortranAUbound": _on_arrays(partial(_of_all_dimensions, _upper_bounds), 1),
-    "_FortranAIsContiguous": _on_arrays(_is_contiguous, 0),
     "_FortranASpread": _on_arrays(_spread, 1),
     "_FortranAPack": _on_arrays(_pack, 1, 2, optional=[3]),
     "_FortranAUnpack": _on_arrays(_unpack, 1, 2, 3),

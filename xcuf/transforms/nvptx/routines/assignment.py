@@ -8,34 +8,13 @@ from functools import partial
 from xdsl.ir import SSAValue
 
 from xcuf.analysis.device_code import type_description
-from xcuf.builders import arrays, runtime_calls
+from xcuf.builders import argument_copies, arrays, runtime_calls
 from xcuf.builders.array_assignment import assign
 from xcuf.builders.arrays import Array
 from xcuf.builders.fir import FirBuilder
 from xcuf.dialects import fir
 from xcuf.dialects.fir.type_queries import has_dynamic_length, unwrap_ref, unwrap_sequence
-from xcuf.transforms.nvptx.calls import Rule, is_absent
-
-
-def _copy_in(builder: FirBuilder, op: fir.CallOp) -> Sequence[SSAValue] | None:
-    slot, source = arrays.typed(op.operands[0]), Array.of(builder, op.operands[1])
-    if slot is None or source is None:
-        return None
-    copy = arrays.allocate(builder, source.element_type, source.extents, source.lengths(builder))
-    arrays.copy_all(builder, source, copy)
-    arrays.describe_in(builder, copy, slot)
-    return []
-
-
-def _copy_out(builder: FirBuilder, op: fir.CallOp) -> Sequence[SSAValue] | None:
-    if (copy := Array.of(builder, op.operands[1])) is None:
-        return None
-    if not is_absent(op.operands[0]):
-        if (target := Array.of(builder, op.operands[0])) is None:
-            return None
-        arrays.copy_all(builder, copy, target)
-    arrays.release(builder, copy)
-    return []
+from xcuf.transforms.nvptx.calls import Rule
 
 
 def _null_descriptor(builder: FirBuilder, type: fir.BoxType) -> SSAValue:
@@ -91,7 +70,6 @@ def _initialize(builder: FirBuilder, op: fir.CallOp) -> Sequence[SSAValue] | Non
 RULES: dict[str, Rule] = {
     runtime_calls.ASSIGN.name: partial(assign, True),
     "_FortranAAssignTemporary": partial(assign, False),
-    "_FortranACopyInAssign": _copy_in,
-    "_FortranACopyOutAssign": _copy_out,
+    **argument_copies.RULES,
     runtime_calls.INITIALIZE.name: _initialize,
 }

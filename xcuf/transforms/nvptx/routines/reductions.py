@@ -14,12 +14,12 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xcuf.builders import arrays
 from xcuf.builders.arithmetic import Arithmetic, when
 from xcuf.builders.array_reductions import Combine, combine_all, extreme, fold, number
-from xcuf.builders.arrays import Array, Selection
+from xcuf.builders.arrays import Array, Selection, is_absent
 from xcuf.builders.fir import FirBuilder
 from xcuf.dialects import arith, fir
 from xcuf.dialects import math as math_ops
 from xcuf.dialects.fir.type_queries import is_integer, is_real, is_trivial
-from xcuf.transforms.nvptx.calls import Rule, Values, is_absent
+from xcuf.transforms.nvptx.calls import Rule, Values
 
 _Reduction = Callable[[FirBuilder, Selection, fir.CallOp], Sequence[SSAValue] | None]
 """Gives one value or, for a search, one for each dimension."""
