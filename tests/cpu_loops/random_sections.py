@@ -32,7 +32,8 @@ def _section(rng, length, of=None):
 def _statement(rng):
     length = rng.choice([2, 3, 3])
     a, b, c = (_section(rng, length) for _ in range(3))
-    # Flang refuses to pass a section that it knows to have gaps.
+    read, updated = _section(rng, length, "square"), _section(rng, length, "given")
+    # Flang refuses to pass a section that it knows to have gaps, for a dummy of assumed shape.
     whole = rng.choice(
         ["three", "line", "line(1:4)", "square(:, 2)", "shaped(3:6, 2)", "given(:, 3)"]
     )
@@ -44,7 +45,7 @@ def _statement(rng):
             f"{a} = mod(sum({b}) + maxval({c}), 101)",
             f"{a} = mod(weighted({whole}) + sum(three) + minval(line), 101)",
             f"call rotate({whole})",
-            f"call blend({length}, {_section(rng, length, 'square')}, {_section(rng, length, 'given')})",
+            f"call blend({length}, {read}, {updated})",
             f"call reverse({_section(rng, 2, 'shaped')}, {_section(rng, 2, 'line')})",
             "do k = 1, 3\nthree(k) = mod(square(k - 2, 4 - k) + line(2*k - 1), 101)\nend do",
         ]
