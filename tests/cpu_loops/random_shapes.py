@@ -148,6 +148,7 @@ class Writer:
         work = self.pick(
             *["out(k, j) = out(k, j) + x(k) * k"] * 3,
             "out(k, j) = i",
+            "t = k / (3 * p)\nb = k - 3 * p * t\nout(b + 3 * p * t, j) = x(t) * x(mod(b, p))",
             "out(k + step, j) = out(k, j) + 1",
             "out(i, j) = mod(3 * out(i, j) + x(k), 1009)",
             "a = mod(3 * a + x(k), 1009)\nout(k, j) = a",

@@ -40,6 +40,7 @@ STEPS = (
     "cpu-absorb-guards",
     "cpu-index-set-splitting",
     "cpu-loop-interchange",
+    "cpu-index-set-splitting",
     "cpu-privatize-atomics",
     "cpu-prefetch",
     "cpu-annotate-loops",

@@ -145,6 +145,8 @@ class _Plan:
         found = self.patterns.count(loop)
         if found[Access.LOCAL] or (is_short(loop) and self._is_better_unrolled(loop)):
             return False
+        if found[Access.SCATTERED] and self._deals_out_iterations(loop):
+            return True
         if found[Access.ADJACENT] or found[Access.SCATTERED]:
             return found[Access.ADJACENT] + found[Access.PRIVATE] >= found[Access.SCATTERED]
         # Without memory traffic, only vector instructions are to be had.
@@ -152,6 +154,12 @@ class _Plan:
         is_regular = is_uniform and all(map(self.uniformity.has_uniform_control, loops))
         writes = (op for op in walk(loop) if own_effect(op) > Effect.READ)
         return is_regular and all(map(self._can_be_a_vector, writes))
+
+    def _deals_out_iterations(self, loop: fir.LoopOp) -> bool:
+        """In a grid-stride loop, neighbours have neighbouring data, however they subscript it."""
+        lower, _, step = loop.operands[:BOUNDS]
+        is_by_width = any("ntid.x" in term for term in Polynomials().of(step))
+        return is_by_width and self.uniformity.stride(lower) == 1
 
     def _can_be_a_vector(self, write: Operation) -> bool:
         if isinstance(write, cuf.AtomicOp):  # It may yet become a reduction.
