@@ -158,7 +158,8 @@ class _Plan:
     def _deals_out_iterations(self, loop: fir.LoopOp) -> bool:
         """In a grid-stride loop, neighbours have neighbouring data, however they subscript it."""
         lower, _, step = loop.operands[:BOUNDS]
-        is_by_width = any("ntid.x" in term for term in Polynomials().of(step))
+        terms = Polynomials().of(step).items()
+        is_by_width = any("ntid.x" in term or factor >= _BLOCK_SIZES[0] for term, factor in terms)
         return is_by_width and self.uniformity.stride(lower) == 1
 
     def _can_be_a_vector(self, write: Operation) -> bool:
