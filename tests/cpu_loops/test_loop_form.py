@@ -141,6 +141,28 @@ def test_a_loop_up_to_a_minimum(last, tmp_path):
     assert output_of("./a.out") == "0\n"
 
 
+def test_each_thread_has_its_own_array_constructor(tmp_path):
+    (tmp_path / "lists.cuf").write_text("""\
+        attributes(global) subroutine lists(a)
+          type list
+            integer, allocatable :: items(:)
+          end type
+          type(list), allocatable :: both(:)
+          integer :: a(4)
+          both = [list([1, 2]), list([3, threadIdx%x])]
+          a(threadIdx%x) = sum(both(1)%items * both(2)%items)
+        end
+        integer, device :: a_d(4)
+        integer :: a(4)
+        call lists<<<1, 4>>>(a_d)
+        a = a_d
+        print '(*(1x, i0))', a
+        end
+    """)
+    output_of("xcuf", "-O2", "lists.cuf")
+    assert output_of("./a.out") == " 5 7 9 11\n"
+
+
 @pytest.mark.parametrize(
     ("statement", "reason"),
     [

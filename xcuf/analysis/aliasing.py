@@ -22,6 +22,9 @@ from xcuf.dialects.fir.type_queries import (
     unwrap_sequence,
 )
 
+_KEEPS_ITS_ARGUMENT = "_FortranAInitArrayConstructorVector"
+"""A procedure of the user's may keep only the address of a TARGET."""
+
 
 def is_target(op: Operation) -> bool:
     return isinstance(op, fir.DeclareOp) and op.has_flag(VariableFlag.TARGET)
@@ -87,7 +90,10 @@ def escapes(address: SSAValue) -> bool:
         elif isinstance(op, fir.StoreOp):
             if op.value is address:
                 return True
-        elif not isinstance(op, fir.LoadOp | fir.CallOp | fir.CopyOp | fir.SaveResultOp):
+        elif isinstance(op, fir.CallOp):
+            if referenced_symbol(op) == _KEEPS_ITS_ARGUMENT:
+                return True
+        elif not isinstance(op, fir.LoadOp | fir.CopyOp | fir.SaveResultOp):
             return True
     return False
 
