@@ -47,14 +47,13 @@ def _finish(reading: Reading, source: Path, stage: Stage, toolchain: Toolchain) 
     if annotations := reading.annotations:
         from xcuf.compiler.raising import raise_to_fir
 
-        if source == toolchain.options.sources[-1] and toolchain.options.stage is Stage.PROGRAM:
-            toolchain.workspace.start_spare(toolchain.flang)  # For the link.
         fir = raise_to_fir(reading.file, source, annotations, toolchain)
         on_device = tuple(name for name, each in annotations.components.items() if each == "device")
     return fir if stage is Stage.SYNTAX else translate(fir, source, on_device, stage, toolchain)
 
 
 def compile_source(source: Path, stage: Stage, toolchain: Toolchain, output: str = "") -> Path:
+    toolchain.load_flang()
     reading = _read_while_loading(source, stage, toolchain)
     result = reading.file if reading.is_final else _finish(reading, source, stage, toolchain)
     if output == "-":

@@ -46,10 +46,6 @@ def translate(
         return _Pipeline(toolchain, unit, stage).translate(fir)
 
 
-def _has_kernels(module: ModuleOp) -> bool:
-    return any(map(cuf.proc_kind, module.body.ops)) or any(walk(module, cuf.KernelOp))
-
-
 class _Pipeline:
     def __init__(self, toolchain: Toolchain, unit: Unit, stage: Stage) -> None:
         self.toolchain = toolchain
@@ -82,9 +78,6 @@ class _Pipeline:
         is_llvm = is_ir(source) and is_in_llvm_dialect(module)
         is_lowered = is_llvm or cuf.CONSTRUCTOR in SymbolTables().table(module)
         if self.options.is_cuda(source) and not is_lowered:
-            if self.stage is Stage.OBJECT and _has_kernels(module):
-                self.toolchain.expect_fc1()  # The CPU form.
-                self.toolchain.expect_fc1()  # The GPU form.
             self.report(shared_memory_report(module))
             state = self.run(module, "lower", state)
             self.report(kernel_loop_report(module))

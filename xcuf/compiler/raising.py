@@ -88,7 +88,6 @@ def _is_plain(function: FunctionText, table: Annotations, names: set[str]) -> bo
 
 def raise_to_fir(hlfir: Path, source: Path, table: Annotations, toolchain: Toolchain) -> Path:
     manager, text = PassManager(toolchain, source), read_source(hlfir)
-    toolchain.expect_fc1()
     names = {*table.variables, *table.procedures}
     is_whole = manager.is_watched
     deferral = Deferral(
@@ -109,7 +108,6 @@ def raise_to_fir(hlfir: Path, source: Path, table: Annotations, toolchain: Toolc
     # Not in the workspace's pool, whose threads may all be here when they build xcuf's modules.
     job = ThreadPoolExecutor(1).submit(toolchain.workspace.run, command, stdin=raised)
     if toolchain.options.stage not in (Stage.SYNTAX, Stage.CUF, Stage.FIR):
-        toolchain.expect_fc1()
         manager.import_passes(until=job)
     job.result()
     return output

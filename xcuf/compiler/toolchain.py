@@ -8,11 +8,13 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from xcuf.compiler import fork_server
 from xcuf.compiler.cache import cache_entry, cache_folder, cache_key
-from xcuf.compiler.errors import failure
+from xcuf.compiler.errors import BuildError, failure
 from xcuf.compiler.options import Options
 from xcuf.compiler.processors import own_processor
 from xcuf.compiler.workspace import Command, Finished, Workspace
@@ -133,9 +135,20 @@ class Toolchain:
     def run(self, command: Command) -> Finished:
         return self.workspace.run(command)
 
-    def expect_fc1(self) -> None:
-        """Says that `fc1` will be run once more, while a core is idle."""
-        self.workspace.start_spare(self._driver_line[0])
+    def load_flang(self) -> None:
+        """Says that it will be run several times. A build also works without a fork server."""
+
+        def build() -> Path:
+            library = self.scratch("server.so")
+            self.run([compiler, fork_server.SOURCE, *fork_server.C_FLAGS, "-o", library])
+            return library.parent
+
+        if self.workspace.server is None:
+            flang = self._driver_line[0]
+            with suppress(BuildError):
+                compiler = find_program(os.environ.get("XCUF_CC", "cc"), "")
+                key = cache_key([fork_server.SOURCE], compiler, *fork_server.C_FLAGS)
+                self.workspace.serve(flang, cache_entry(f"server-{key}", build) / "server.so")
 
     def fc1(self, *flags: str | Path) -> list[str | Path]:
         """A command that runs Flang's compiler proper, for any target."""

@@ -9,6 +9,7 @@ import re
 import shlex
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -17,9 +18,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Self
+from typing import Any, Self
 
 from xcuf.compiler.errors import BuildError, failure
+from xcuf.compiler.fork_server import Finished, ForkServer
 
 Command = Sequence[str | Path]
 
@@ -29,29 +31,6 @@ CORES = len(os.sched_getaffinity(0))
 _MLIR_ERROR = re.compile(
     r'^(?:error: )?loc\("(.*?)":(\d+:\d+)\): (?:error: )?(?:\S+:\d+: (?=not yet))?', re.M
 )
-_SPECIAL_IN_RESPONSE_FILE = re.compile(rb"""[\s"'\\]""")
-
-
-class Finished(NamedTuple):
-    status: int
-    stdout: str
-    stderr: str
-
-
-class _Spare(NamedTuple):
-    """A program that has been loaded, and waits for its arguments in a response file."""
-
-    program: str
-    process: subprocess.Popen[str]
-    arguments: BinaryIO
-    stdin: Path
-
-    def release(self, words: Sequence[str], stdin: Path | None) -> None:
-        if stdin:
-            shutil.copyfile(stdin, self.stdin)
-        escaped = (_SPECIAL_IN_RESPONSE_FILE.sub(rb"\\\g<0>", os.fsencode(w)) for w in words)
-        with suppress(BrokenPipeError), self.arguments as pipe:  # Its exit status will say why.
-            pipe.write(b" ".join(escaped))
 
 
 class Workspace:
@@ -59,13 +38,13 @@ class Workspace:
 
     def __init__(self, verbose: bool = False, keep_folder: Path | None = None) -> None:
         self.verbose = verbose
+        self.server: ForkServer | None = None
         self.keep_folder = keep_folder
         self.pool = ThreadPoolExecutor(max(CORES, 2))
         self._folder = tempfile.TemporaryDirectory(prefix="xcuf-")
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._children: set[subprocess.Popen[str]] = set()
-        self._spares: list[_Spare] = []
         self._forks: list[int] = []
         self._is_fork = self._is_closed = False
 
@@ -83,7 +62,8 @@ class Workspace:
                 with suppress(ProcessLookupError, ChildProcessError):
                     os.killpg(fork, signal.SIGKILL)
                     os.waitpid(fork, 0)
-        self._drop_spares()
+        if self.server:
+            self.server.requests.close()
         self.pool.shutdown(cancel_futures=True)
         self._folder.cleanup()
 
@@ -97,7 +77,6 @@ class Workspace:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.SIG_DFL)
         os.setpgid(0, 0)
-        self._drop_spares()  # They wait until nobody has their pipes open.
         self.pool, self._is_fork = ThreadPoolExecutor(max(CORES, 2)), True
         return True
 
@@ -119,31 +98,24 @@ class Workspace:
         if self.verbose:
             sys.stderr.write(f"{step}\n")
 
-    def start_spare(self, flang: str | Path) -> None:
-        """Flang spends most of a short run on loading itself, which an idle core can do ahead."""
-        if CORES > 1:
-            self.pool.submit(self._start_spare, os.fspath(flang))
+    def serve(self, program: str, library: Path) -> None:
+        """From now on, runs of `program` are forks of one process. See `fork_server`."""
+        requests, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with self._lock, far_end, library.open("rb") as code:
+            # The library's own path may have a space, which would end it.
+            preload = f"/proc/self/fd/{code.fileno()} {os.environ.get('LD_PRELOAD', '')}"
+            words, environment = [program, "--version"], {"LD_PRELOAD": preload}
+            self._start(words, environment, stdin=far_end, pass_fds=[code.fileno()])
+        self.server = ForkServer(os.path.realpath(program), requests)
 
-    def _start_spare(self, flang: str) -> None:
-        with self._lock:  # No fork may get the pipe before it is listed.
-            (reader, writer), stdin = os.pipe(), self.scratch("stdin")
-            arguments = open(writer, "wb")  # noqa: SIM115
-            with open(reader, "rb"), stdin.open("w+b") as source:
-                process = self._start(
-                    [flang, f"@/dev/fd/{reader}"], stdin=source, pass_fds=[reader]
-                )
-            self._spares.append(_Spare(flang, process, arguments, stdin))
-
-    def _drop_spares(self) -> None:
-        while self._spares:
-            self._spares.pop().arguments.close()
-
-    def _start(self, words: list[str], **options: Any) -> subprocess.Popen[str]:
+    def _start(
+        self, words: list[str], environment: dict[str, str], **options: Any
+    ) -> subprocess.Popen[str]:
         if self._is_closed:
             raise failure("the build was stopped")
         child = subprocess.Popen(
             words,
-            env=os.environ | {"TMPDIR": self._folder.name},
+            env=os.environ | {"TMPDIR": self._folder.name} | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -161,15 +133,13 @@ class Workspace:
         """Runs a program in `folder`, whatever comes of it."""
         program, *words = (os.fspath(word) for word in command)
         self.log(shlex.join([program, *words]) + (f" < {shlex.quote(str(stdin))}" if stdin else ""))
-        with self._lock, open(stdin or os.devnull, "rb") as source:
-            spares = (each for each in self._spares if each.program == program and not folder)
-            if spare := next(spares, None):
-                self._spares.remove(spare)
-            child = (
-                spare.process if spare else self._start([program, *words], cwd=folder, stdin=source)
-            )
-        if spare:
-            spare.release(words, stdin)
+        with open(stdin or os.devnull, "rb") as source:
+            server = self.server
+            is_served = server and os.path.realpath(program) == server.program
+            if server and is_served and (done := server.run([program, *words], folder, source)):
+                return done
+            with self._lock:
+                child = self._start([program, *words], {}, cwd=folder, stdin=source)
         stdout, stderr = child.communicate()
         with self._lock:
             self._children.remove(child)
