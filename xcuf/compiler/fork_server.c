@@ -1,6 +1,6 @@
 /* Preloaded into a program, this makes it wait once it is loaded, and fork for each request.
  *
- * A request comes on standard input, and is five descriptors. See fork_server.py. */
+ * A request comes on standard input, and is a set of descriptors. See fork_server.py. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <signal.h>
@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WORDS = 3, STATUS, DESCRIPTORS };
+enum { WORDS = 3, STATUS, DESCRIPTORS }; /* after the three standard streams */
 
 typedef int main_function(int, char **, char **);
 static main_function *own_main;

@@ -113,6 +113,7 @@ class _Pipeline:
         if stage is Stage.PTX:
             return self.start_gpu(device)()[0]
         on_cpu, on_host = self.start_cpu(device), self.start_host(host)
+        toolchain.workspace.wait_for_core()
         has_gpu_form = stage is Stage.OBJECT and not self.options.check
         finish_gpu = self.start_gpu(device) if has_gpu_form else list[Path]
         if self.options.stage is Stage.PROGRAM:

@@ -98,6 +98,10 @@ class Workspace:
         if self.verbose:
             sys.stderr.write(f"{step}\n")
 
+    def wait_for_core(self) -> None:
+        """For work in this thread that would otherwise slow down the jobs of the pool."""
+        self.pool.submit(lambda: None).result()
+
     def serve(self, program: str, library: Path) -> None:
         """From now on, runs of `program` are forks of one process. See `fork_server`."""
         requests, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
