@@ -21,7 +21,7 @@ FAILURES = {
         r"user.cuf:12: error: cannot allocate \d+ bytes of device memory: out of memory \(\d+ of"
     ),
     "transfer_from_a_shorter_array": "user.cuf:7: error: .* assigns 2 elements to an array of 3",
-    "transfer_from_an_unallocated_array": "user.cuf:8: error: .* not allocated",
+    "transfer_from_a_null_pointer": "user.cuf:8: error: .* not allocated",
     "image_from_a_later_release": "xcuf: error: .* format 3, and this runtime reads up to 2",
     "warp_function_against_barrier": r".*block \(\d,1,1\) of kernel crossed .*: deadlock",
     "grid_barrier_after_a_return": ".* kernel desert .*: deadlock: 1 of 3 blocks have returned",

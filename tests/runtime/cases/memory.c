@@ -279,9 +279,10 @@ SCENARIO(transfer_from_a_shorter_array) {
                                    array_of(two, INT32, 4, 1, 2), 0, "user.cuf", 7);
 }
 
-SCENARIO(transfer_from_an_unallocated_array) {
-  _FortranACUFDataTransferDescDesc(allocatable(XCUF_HOST, INT32, 4, 1),
-                                   allocatable(XCUF_DEVICE, INT32, 4, 1), 1, "user.cuf", 8);
+SCENARIO(transfer_from_a_null_pointer) {
+  xcuf_descriptor *from = allocatable(XCUF_DEVICE, INT32, 4, 1);
+  from->attribute = XCUF_CFI_attribute_pointer;
+  _FortranACUFDataTransferDescDesc(allocatable(XCUF_HOST, INT32, 4, 1), from, 1, "user.cuf", 8);
 }
 
 SCENARIO(image_from_a_later_release) {
