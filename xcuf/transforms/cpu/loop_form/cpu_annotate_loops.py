@@ -79,11 +79,19 @@ def _mark_outer_loops(op: Operation) -> None:
             op.loop_annotation = _NO_REMAINDER
 
 
+def _repeats_around_barrier(op: Operation) -> bool:
+    while parent := op.parent_op():
+        if isinstance(op := parent, fir.LoopOp) and any(walk(op, cuf.FenceOp)):
+            return True
+    return False
+
+
 def _vectors_at_once(kernel: func.FuncOp, loop: fir.DoLoopOp) -> int:
     """Between barriers, data is in the cache, and it pays to save instructions."""
     widths = kernel.attributes.get(cpu_abi.BLOCK_WIDTHS_ATTR)
     if not isinstance(widths, DenseArrayBase):
-        return 4 if sum(1 for _ in walk(loop)) <= _MOST_INTERLEAVED_OPS else 1
+        is_small = sum(1 for _ in walk(loop)) <= _MOST_INTERLEAVED_OPS
+        return 4 if is_small and _repeats_around_barrier(loop) else 1
     is_whole_row = constant(loop.lower_bound) == 0 and any(map(is_short, walk(loop, fir.LoopOp)))
     return 2 if is_whole_row and all(width % 16 == 0 for width in widths.get_values()) else 1
 
