@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation
 from xcuf.analysis.integers import constant
 from xcuf.analysis.regions import BOUNDS, blocks_of
 from xcuf.analysis.traversal import walk
-from xcuf.dialects import fir
+from xcuf.dialects import cuf, fir
 from xcuf.syntax.dominance import reverse_postorder, successors
 
 THREAD_LOOP_ATTR = "xcuf.thread_loop"
@@ -29,6 +29,17 @@ _MOST_UNROLLED_OPS = 1000
 
 def thread_loops(function: Operation) -> list[fir.DoLoopOp]:
     return [op for op in walk(function, fir.DoLoopOp) if THREAD_LOOP_ATTR in op.attributes]
+
+
+def has_fence(op: Operation) -> bool:
+    """Between thread loops, a fence is what remains of a barrier."""
+    return any(walk(op, cuf.FenceOp))
+
+
+def repeated_between_barriers(kernel: Operation) -> set[fir.DoLoopOp]:
+    """The thread loops that are inside a loop with a barrier."""
+    outer = filter(has_fence, walk(kernel, fir.LoopOp))
+    return {row for loop in outer for row in thread_loops(loop)}
 
 
 def trip_count(loop: Operation) -> int | None:

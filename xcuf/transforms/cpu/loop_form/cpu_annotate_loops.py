@@ -10,7 +10,13 @@ from xdsl.ir import Operation, SSAValue
 from xcuf.analysis.aliasing import Writes, variable_of
 from xcuf.analysis.effects import is_output
 from xcuf.analysis.integers import constant, keeps_value
-from xcuf.analysis.loops import SCALAR_ATTR, is_short, thread_loops
+from xcuf.analysis.loops import (
+    SCALAR_ATTR,
+    has_fence,
+    is_short,
+    repeated_between_barriers,
+    thread_loops,
+)
 from xcuf.analysis.origins import origin_of
 from xcuf.analysis.traversal import walk
 from xcuf.analysis.uniformity import Uniformity, row_uniformity
@@ -19,7 +25,7 @@ from xcuf.builders.fir import FirBuilder
 from xcuf.builders.kernel_pass import KernelPass
 from xcuf.builders.thread_ranges import NO_WRAP
 from xcuf.builders.thread_storage import PER_THREAD_ATTR
-from xcuf.dialects import arith, cuf, fir, func
+from xcuf.dialects import arith, fir, func
 from xcuf.dialects.llvm import loops, metadata
 from xcuf.syntax.attributes import DistinctAttr
 
@@ -79,19 +85,11 @@ def _mark_outer_loops(op: Operation) -> None:
             op.loop_annotation = _NO_REMAINDER
 
 
-def _repeats_around_barrier(op: Operation) -> bool:
-    while parent := op.parent_op():
-        if isinstance(op := parent, fir.LoopOp) and any(walk(op, cuf.FenceOp)):
-            return True
-    return False
-
-
-def _vectors_at_once(kernel: func.FuncOp, loop: fir.DoLoopOp) -> int:
+def _vectors_at_once(kernel: func.FuncOp, loop: fir.DoLoopOp, is_repeated: bool) -> int:
     """Between barriers, data is in the cache, and it pays to save instructions."""
     widths = kernel.attributes.get(cpu_abi.BLOCK_WIDTHS_ATTR)
     if not isinstance(widths, DenseArrayBase):
-        is_small = sum(1 for _ in walk(loop)) <= _MOST_INTERLEAVED_OPS
-        return 4 if is_small and _repeats_around_barrier(loop) else 1
+        return 4 if is_repeated and sum(1 for _ in walk(loop)) <= _MOST_INTERLEAVED_OPS else 1
     is_whole_row = constant(loop.lower_bound) == 0 and any(map(is_short, walk(loop, fir.LoopOp)))
     return 2 if is_whole_row and all(width % 16 == 0 for width in widths.get_values()) else 1
 
@@ -103,11 +101,12 @@ class CpuAnnotateLoopsPass(KernelPass):
     name = "cpu-annotate-loops"
 
     def rewrite(self, builder: FirBuilder, kernel: func.FuncOp) -> None:
-        has_barriers = any(walk(kernel, cuf.FenceOp))
+        has_barriers, repeated = has_fence(kernel), repeated_between_barriers(kernel)
         for loop in thread_loops(kernel):
             _mark_outer_loops(loop)
             if SCALAR_ATTR in loop.attributes:
                 loop.loop_annotation = _SCALAR
             elif not any(map(is_output, walk(loop, fir.CallOp))):
                 _mark_subscripts(loop, row_uniformity(loop))
-                _mark_parallel(loop, _vectors_at_once(kernel, loop) if has_barriers else 1)
+                vectors = _vectors_at_once(kernel, loop, loop in repeated) if has_barriers else 1
+                _mark_parallel(loop, vectors)

@@ -15,11 +15,10 @@ from xcuf.analysis.access_patterns import Access, AccessPatterns
 from xcuf.analysis.data_layout import DataLayout
 from xcuf.analysis.device_code import KERNEL_LOOP_ATTR
 from xcuf.analysis.effects import backward_slice, can_run_early
-from xcuf.analysis.loops import thread_loops
+from xcuf.analysis.loops import has_fence, repeated_between_barriers, thread_loops
 from xcuf.analysis.origins import is_shared, origin_of
 from xcuf.analysis.polynomials import Polynomials
 from xcuf.analysis.regions import is_inside, yielded
-from xcuf.analysis.traversal import walk
 from xcuf.analysis.uniformity import registers_of, row_uniformity
 from xcuf.builders import cpu_abi
 from xcuf.builders.arithmetic import Arithmetic, Operand
@@ -27,15 +26,11 @@ from xcuf.builders.fir import FirBuilder
 from xcuf.builders.kernel_pass import ROWS_ATTR, KernelPass
 from xcuf.builders.regions import before, increment
 from xcuf.builders.thread_ranges import Affine, only_if_any, range_of_loop
-from xcuf.dialects import cuf, fir, func
+from xcuf.dialects import fir, func
 from xcuf.dialects.fir.type_queries import is_trivial, unwrap_ref
 
 _NEIGHBOURS = 32
 """Subscripts that differ by less are served by one prefetch."""
-
-
-def _has_barrier(loop: Operation) -> bool:
-    return any(walk(loop, cuf.FenceOp))
 
 
 def _elements(row: fir.DoLoopOp, stores: bool) -> Iterator[fir.ArrayCoorOp]:
@@ -63,7 +58,7 @@ def _counters(
     while loop := loop.parent_op():
         if isinstance(loop, fir.DoLoopOp):
             yield loop.induction_variable, loop.step
-            if _has_barrier(loop):
+            if has_fence(loop):
                 for current, following in zip(loop.body.args[1:], yielded(loop.body), strict=True):
                     if step := increment(builder, loop, current, following):
                         yield current, step
@@ -119,8 +114,7 @@ class CpuPrefetchPass(KernelPass):
         registers = registers_of(kernel)
         block = registers.get("ctaid.x")
         indices = {value for name, value in registers.items() if name.startswith("ctaid")}
-        tiling = filter(_has_barrier, walk(kernel, fir.LoopOp))
-        in_tiling = {row for loop in tiling for row in thread_loops(loop)}
+        in_tiling = repeated_between_barriers(kernel)
         for row in thread_loops(kernel):
             if row.lower_bound is row.upper_bound:
                 continue
