@@ -33,8 +33,8 @@ _HINTS = {
 
 def _nvidia_libraries(options: Options) -> list[str]:
     """Those of the user's that are installed, for what xcuf's runtime has left undefined."""
-    folders = [str(word)[2:] for word in options.inputs if str(word).startswith("-L")]
-    folders += [*os.environ.get("LIBRARY_PATH", "").split(":"), "/usr/lib/x86_64-linux-gnu"]
+    others = [*os.environ.get("LIBRARY_PATH", "").split(":"), "/usr/lib/x86_64-linux-gnu"]
+    folders = [*options.library_folders, *others]
     found = [
         f"-l{name}"
         for name in options.nvidia_libraries

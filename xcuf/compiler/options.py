@@ -120,6 +120,11 @@ class Options:
     """About the flags."""
 
     @property
+    def library_folders(self) -> list[Path]:
+        """Those of `-L`."""
+        return [Path(word[2:]) for word in map(str, self.inputs) if word.startswith("-L")]
+
+    @property
     def sources(self) -> list[Path]:
         return [path for path in self.inputs if isinstance(path, Path) and is_source(path)]
 

@@ -114,10 +114,9 @@ def _objects(inputs: Sequence[str | Path]) -> list[Path]:
     return [each for each in files if each.suffix in (".o", ".a") and each.stat().st_size]
 
 
-def _named_files(inputs: Sequence[str | Path]) -> Iterator[Path]:
+def _named_files(inputs: Sequence[str | Path], folders: Sequence[Path]) -> Iterator[Path]:
     """What `-l` finds in the folders of `-L`."""
     words = [each for each in inputs if isinstance(each, str)]
-    folders = [Path(word[2:]) for word in words if word.startswith("-L")]
     kinds = (".a",) if "-Wl,-Bstatic" in words else (".so", ".a")
     for name in (word[2:] for word in words if word.startswith("-l")):
         names = [name[1:]] if name.startswith(":") else [f"lib{name}{kind}" for kind in kinds]
@@ -168,7 +167,7 @@ def link_inputs(toolchain: Toolchain, inputs: Sequence[str | Path]) -> list[str 
         from xcuf.compiler.libraries import mpi
 
         added += mpi.link_inputs(toolchain, inputs)
-    files = _objects([*inputs, *_named_files(inputs)])
+    files = _objects([*inputs, *_named_files(inputs, toolchain.options.library_folders)])
     files = [path for path in files if not _TOOLKIT_ARCHIVE.fullmatch(path.name)]
     if _mentioned([NVCC_SYMBOL], files):
         from xcuf.compiler.libraries import cuda_c

@@ -15,8 +15,7 @@ _HINTS = ("cudaMemAdvise", "cudaMemPrefetchAsync", "cudaStreamAttachMemAsync")
 
 
 def find(toolchain: Toolchain) -> Path:
-    inputs = map(str, toolchain.options.inputs)
-    folders = [Path(word[2:]) for word in inputs if word.startswith("-L")]
+    folders = toolchain.options.library_folders
     folders += (home / part for home in toolkits() for part in ("lib64", "lib"))
     folders.append(Path("/usr/lib/x86_64-linux-gnu"))
     for folder in folders:
